@@ -1,0 +1,1 @@
+"""Model calls for every recipe: requests, dialects, the limiter, the call log and the budget."""

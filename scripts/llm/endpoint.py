@@ -1,0 +1,75 @@
+"""Turn an endpoint's name or URL into an address, a dialect and the one key that belongs to it."""
+
+import ipaddress
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from ..errors import UsageError
+from .dialects import DIALECTS, Dialect
+from .request import Role
+
+OWN_KEY_ENV = "ROWSMITH_API_KEY"
+PROVIDERS = [name for name, dialect in DIALECTS.items() if dialect.url]
+CHOICES = f"{', '.join(PROVIDERS)}, local, batch, or the URL of any OpenAI-compatible server"
+_HOSTS = {urlsplit(DIALECTS[name].url).netloc: DIALECTS[name] for name in PROVIDERS}
+_HOSTS |= {"127.0.0.1:11434": DIALECTS["ollama"], "api.moonshot.cn": DIALECTS["moonshot"]}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str  # or `local` or `batch`
+    dialect: Dialect
+    key_env: str = ""
+    key: str = field(default="", repr=False)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether a build may run here without a budget."""
+        return self.url in ("local", "batch") or (not self.key and _is_loopback(urlsplit(self.url).hostname or ""))
+
+    @property
+    def lacks_key(self) -> bool:
+        return not self.key and self.key_env not in ("", OWN_KEY_ENV)
+
+    def redact(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if self.key else text
+
+
+def resolve(role: Role, default: str, key: str | None = None) -> Endpoint:
+    """Find a role's endpoint. `key` and ROWSMITH_API_KEY belong to the default endpoint and go nowhere else."""
+    name = (role.endpoint or default).strip()
+    if role.dialect and role.dialect not in DIALECTS:
+        raise UsageError(f'There is no dialect "{role.dialect}". Choose from {", ".join(DIALECTS)}.')
+    if name.lower() in ("local", "batch"):
+        return Endpoint(name.lower(), DIALECTS["local" if name.lower() == "local" else role.dialect or "generic"])
+    url = (
+        DIALECTS[name.lower()].url if name.lower() in PROVIDERS else name.rstrip("/").removesuffix("/chat/completions")
+    )
+    try:
+        parts = urlsplit(url)
+        is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_url = False
+    if "@" in url or "?" in url:
+        raise UsageError(f"An endpoint's URL cannot hold credentials or a query. Put the key in {OWN_KEY_ENV}.")
+    if not is_url:
+        raise UsageError(f'"{name}" is not an endpoint. Choose {CHOICES}.')
+    known = _HOSTS.get(parts.netloc.lower().removesuffix(":443"))
+    if known and known.key_env and parts.scheme != "https":
+        raise UsageError(f"{url} would send the key unencrypted. Use https.")
+    if not parts.path:
+        url += urlsplit(known.url).path if known else "/v1"
+    is_default = name == default.strip()
+    key_env = role.key_env or (known.key_env if known else OWN_KEY_ENV if is_default else "")
+    key = (key if key is not None and is_default else os.environ.get(key_env, "")).strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"The key in {key_env} holds characters that no key has. Copy it again.")
+    return Endpoint(url, DIALECTS[role.dialect] if role.dialect else known or DIALECTS["generic"], key_env, key)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

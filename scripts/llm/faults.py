@@ -1,0 +1,83 @@
+"""Sort a provider's errors by what to do about them."""
+
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal
+
+Kind = Literal[
+    "busy",  # wait and retry, and send less
+    "transient",  # wait and retry
+    "timeout",
+    "context_length",  # reject the row
+    "moderation",
+    "bad_request",  # the row's fault or the settings'; other rows tell which
+    "bad_key",  # stop the build
+    "no_credit",
+    "unknown_model",
+    "forbidden",
+]
+REJECTS_ROW = ("context_length", "moderation")
+REMEDIES = {
+    "bad_key": "Check the key in {key_env}.",
+    "no_credit": "Add credit or raise the key's limit, then build again.",
+    "unknown_model": "Name another model with --set {role}.model=NAME. If the message is about price, raise "
+    "{role}.price_in and {role}.price_out.",
+    "forbidden": "Check what the key in {key_env} may use.",
+    "bad_request": "Check {role}.reasoning, {role}.max_tokens and {role}.dialect.",
+}
+
+_QUOTA = re.compile(r"insufficient_quota|exceeded_current_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
+_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum context|token limit|(prompt|input) is too long")
+_MODERATION = re.compile(r"content[ _](policy|filter|exists risk)|moderation|flagged|refusal|high risk|guardrail")
+_MODEL = re.compile(r"model_not_found|not a valid model|invalid model|model.{0,80}(not exist|not found)")
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """A failed attempt. `billed` says how much of the call may have been charged without our being told."""
+
+    kind: Kind
+    message: str
+    wait_s: float | None = None
+    billed: Literal["nothing", "prompt", "all"] = "nothing"
+
+
+def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
+    text, wait_s = str(error).lower(), _asked_wait(headers)
+    kind: Kind
+    if status == 401:
+        kind = "bad_key"
+    elif status == 402:
+        kind = "busy" if "in_flight_budget" in text or wait_s is not None else "no_credit"
+    elif status == 429:
+        kind = "no_credit" if _QUOTA.search(text) else "busy"
+    elif status in (408, 409) or status >= 500 or "'retryable': true" in text:
+        kind = "transient"
+    elif _MODERATION.search(text) and status != 404:
+        kind = "moderation"
+    elif _CONTEXT.search(text) or status == 413:
+        kind = "context_length"
+    elif status == 404 or _MODEL.search(text):
+        kind = "unknown_model"
+    else:
+        kind = "forbidden" if status == 403 else "bad_request"
+    message = error.get("message", error) if isinstance(error, dict) else error
+    # A gateway that gave up waiting leaves the model running, and billing.
+    billed: Literal["all", "nothing"] = "all" if status in (408, 504, 524) else "nothing"
+    return Fault(kind, f"HTTP {status}: {' '.join(str(message).split())[:300]}", wait_s, billed)
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    with suppress(KeyError, ValueError):  # OpenRouter: epoch milliseconds
+        return max(0, float(headers["x-ratelimit-reset"]) / 1000 - time.time()) or None
+    return None

@@ -1,0 +1,142 @@
+"""Find how many calls a model will serve at once, and keep that many in flight.
+
+The limit climbs quickly until the first refusal, and a refusal drops it to what is still in flight. From then on it
+probes one slot higher: ever more rarely while the probes themselves are refused, ever more often while they are not.
+So it rests at a real limit, follows one that moves, and shrugs off refusals that have nothing to do with load.
+A server that queues never refuses; there the limit is what it can finish well inside the deadline.
+"""
+
+import asyncio
+import heapq
+import time
+from collections import deque
+from dataclasses import dataclass
+
+from .request import Role
+
+START = 4
+RAREST_PROBE = 128  # replies between probes at a firm limit
+
+
+@dataclass(slots=True)
+class Slot:
+    tokens: int
+    started: float
+    is_probe: bool
+
+
+class Limiter:
+    def __init__(self, role: Role, ceiling: int, round_trip_s: float) -> None:
+        self.role, self.ceiling = role, ceiling
+        self.limit, self.in_flight = START, 0
+        self._tick_s = min(max(round_trip_s, 0.01), 1)  # a refusal takes about this long to come back
+        self._climbing = True
+        self._probe_every, self._since_probe, self._probe_due = 1, 0, False
+        self._finishable, self._quickest_s = float(START), role.deadline_s
+        self._finished_at: deque[float] = deque(maxlen=256)
+        self._paused_until = self._next_request_at = self._next_token_at = 0.0
+        self._waiting: list[tuple[int, int, asyncio.Future[Slot | None]]] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._cpu_share, self._clocks = 0.0, (time.monotonic(), time.thread_time())
+        self._closed = False
+
+    async def acquire(self, place: int, tokens: int) -> Slot | None:
+        """Wait for a slot, lowest place first, so that a retry keeps its turn. None means the build is stopping."""
+        if self._closed:
+            return None
+        if not self.in_flight and not self._waiting:  # time spent idle says nothing about the server's pace
+            self._finished_at.clear()
+            self._finished_at.append(time.monotonic())
+        turn: asyncio.Future[Slot | None] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (place, tokens, turn))
+        self._admit()
+        return await turn
+
+    def served(self, slot: Slot, tokens_used: int | None) -> None:
+        now = time.monotonic()
+        if self.role.tpm and tokens_used:
+            self._next_token_at -= (slot.tokens - tokens_used) * 60 / self.role.tpm
+        self._measure_pace(now, now - slot.started)
+        self._since_probe += 1
+        if not self._climbing and self._since_probe >= self._probe_every and self._is_full():
+            self.limit += 1
+            self._probe_every, self._since_probe, self._probe_due = max(1, self._probe_every // 2), 0, True
+        self.release()
+
+    def refused(self, slot: Slot, wait_s: float) -> None:
+        others = self.in_flight - 1
+        self.limit, self._climbing = max(1, min(self.limit, others)), False
+        if slot.is_probe:
+            self._probe_every, self._since_probe = min(RAREST_PROBE, self._probe_every * 8), 0
+        if not others:  # not a matter of slots: a quota's window, or an outage
+            self._paused_until, self._probe_every = time.monotonic() + wait_s, 1
+        self.release()
+
+    def timed_out(self) -> None:
+        self._finishable = max(1, min(self._finishable, self.in_flight / 2))
+        self.release()
+
+    def release(self) -> None:
+        self.in_flight -= 1
+        self._admit()
+
+    def close(self) -> None:
+        self._closed = True
+        for _, _, turn in self._waiting:
+            if not turn.done():
+                turn.set_result(None)
+        self._waiting.clear()
+
+    def _measure_pace(self, now: float, took_s: float) -> None:
+        """By Little's law, pace times an acceptable wait is how many calls may be out. Few replies say little."""
+        self._quickest_s = min(self._quickest_s, took_s)
+        acceptable_s = self._quickest_s + (self.role.deadline_s - self._quickest_s) / 3
+        count = len(self._finished_at)
+        estimate = count / max(now - self._finished_at[0], 1e-6) * acceptable_s
+        trusted = estimate * count / (count + 16)
+        self._finishable = max(trusted, min(self._finishable, estimate + START / count), 1)
+        self._finished_at.append(now)
+
+    def _is_full(self) -> bool:
+        """Whether the limit is all that holds calls back."""
+        is_binding = bool(self._waiting) and self.limit <= self.in_flight < min(self._finishable, self.ceiling)
+        return is_binding and not self._is_cpu_bound()
+
+    def _is_cpu_bound(self) -> bool:
+        """When this thread is the limit, more calls in flight only queue up here and reach the server in bursts."""
+        now = time.monotonic()
+        if now - self._clocks[0] > 0.008:
+            cpu = time.thread_time()
+            self._cpu_share, self._clocks = (cpu - self._clocks[1]) / (now - self._clocks[0]), (now, cpu)
+        return self._cpu_share > 0.85
+
+    def _admit(self) -> None:
+        now = time.monotonic()
+        while self._waiting and self.in_flight < min(self.limit, self._finishable, self.ceiling):
+            opens_at = max(self._paused_until, self._next_request_at, self._next_token_at)
+            if opens_at > now:
+                self._wake_in(min(opens_at - now, 1))
+                return
+            _, tokens, turn = heapq.heappop(self._waiting)
+            if turn.cancelled():
+                continue
+            self.in_flight += 1
+            is_probe = self._probe_due and self.in_flight == self.limit
+            self._probe_due &= not is_probe
+            if self.role.rpm:
+                self._next_request_at = now + 60 / self.role.rpm
+            if self.role.tpm:
+                self._next_token_at = now + tokens * 60 / self.role.tpm
+            turn.set_result(Slot(tokens, now, is_probe))
+        if self._climbing and self._waiting and self.limit <= self.in_flight:
+            self._wake_in(self._tick_s)
+
+    def _wake_in(self, delay_s: float) -> None:
+        if not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(delay_s, self._wake)
+
+    def _wake(self) -> None:
+        self._timer = None
+        if self._climbing and self._is_full():
+            self.limit += 2 + self.limit // 8
+        self._admit()

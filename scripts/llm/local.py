@@ -1,0 +1,49 @@
+"""Run `transformers serve` on loopback for as long as this process lives."""
+
+import asyncio
+import importlib.util
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from ..errors import Error, UsageError
+
+DEFAULT_MODEL = "Qwen/Qwen3-1.7B"
+STARTUP_S = 300
+# The server leaves when its standard input closes, which also happens when this process is killed.
+_SERVER = """
+import os, sys, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+from transformers.cli.transformers import main
+main()
+"""
+
+
+class LocalServer:
+    def __init__(self, log_path: Path) -> None:
+        if not all(map(importlib.util.find_spec, ("transformers", "torch", "fastapi"))):
+            raise UsageError('--endpoint local needs the `local` extra: pip install ".[local]" in a clone of rowsmith.')
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self._port = probe.getsockname()[1]
+        self.url, self._log_path = f"http://127.0.0.1:{self._port}/v1", log_path
+        command = [sys.executable, "-c", _SERVER, "serve", "--host", "127.0.0.1", "--port", str(self._port)]
+        with log_path.open("wb") as log:  # in a session of its own, so that Ctrl-C lets calls in flight finish
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            )
+
+    async def ready(self) -> None:
+        for _ in range(STARTUP_S * 5):
+            if self._process.poll() is not None:
+                break
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self._port)) == 0:
+                    return
+            await asyncio.sleep(0.2)
+        raise Error(f"The local model server did not start. Its output is in {self._log_path}.")
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()

@@ -1,0 +1,123 @@
+"""The call log: every reply, and a ledger of what was spent."""
+
+import asyncio
+import itertools
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ..errors import Error
+from .reply import Reply
+
+FORMAT = 1
+_TABLES = f"""
+BEGIN;
+CREATE TABLE replies (key TEXT NOT NULL, finish TEXT NOT NULL, reply BLOB NOT NULL);
+CREATE INDEX replies_by_key ON replies (key);
+-- billed is null when unknown. held is what counts against a budget, and is null when nothing bounds it.
+CREATE TABLE spend (id INTEGER PRIMARY KEY, billed REAL, held REAL, settled INTEGER NOT NULL);
+CREATE TABLE batch (custom_id TEXT PRIMARY KEY, request BLOB NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Spend:
+    billed_usd: float | None  # None if any call's cost is unknown
+    unsettled_usd: float  # the worst case of calls whose bill never arrived
+    held_usd: float  # what counts against a budget
+    unbounded_calls: int
+
+
+class CallLog:
+    """Writes gather in one transaction; `save` or `await saved()` makes them survive a kill."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._db = sqlite3.connect(path or "", check_same_thread=False)  # "" is a temporary file
+        self._saving: asyncio.Future[None] | None = None
+        try:
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise Error(f"{path} has format {version}, which is newer than this rowsmith reads. Upgrade rowsmith.")
+            self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=8000")
+            if not version:
+                self._db.executescript(_TABLES)
+            self._ids = itertools.count(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM spend").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            raise Error(f"{path} cannot be opened as a call log ({error}). It has been left as it is.") from None
+
+    def entries(self, key: str) -> list[bytes]:
+        return [row[0] for row in self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))]
+
+    def find(self, key: str, max_tokens: int) -> list[Reply]:
+        """The reply that answers a request, after those that a lower cap cut short. Empty if it must be asked."""
+        replies = [Reply(**orjson.loads(entry)) for entry in self.entries(key)]
+        if not replies:
+            return []
+        last = replies[-1]
+        outgrown = last.finish == "truncated" and last.max_tokens < max_tokens
+        may_fit_now = last.finish == "context_length" and last.max_tokens != max_tokens
+        return [] if outgrown or may_fit_now else replies
+
+    def add(self, reply: Reply) -> None:
+        self._db.execute("INSERT INTO replies VALUES (?, ?, ?)", (reply.key, reply.finish, orjson.dumps(reply)))
+
+    def load(self, replies: Iterable[Reply]) -> None:
+        """Take in replies that were paid for elsewhere."""
+        for reply in replies:
+            self.add(reply)
+            self.settle(None, reply.cost_usd, reply.cost_usd or 0)
+        self.save()
+
+    def forget_overflows(self) -> None:
+        """Context-length refusals cost nothing, and a server that refuses every row is about to be reconfigured."""
+        self._db.execute("DELETE FROM replies WHERE finish = 'context_length'")
+        self.save()
+
+    def hold(self, worst_usd: float | None, entry: int | None = None) -> int:
+        entry = entry or next(self._ids)
+        self._db.execute("REPLACE INTO spend VALUES (?, NULL, ?, 0)", (entry, worst_usd))
+        return entry
+
+    def settle(self, entry: int | None, billed_usd: float | None, held_usd: float | None) -> None:
+        self._db.execute("REPLACE INTO spend VALUES (?, ?, ?, 1)", (entry or next(self._ids), billed_usd, held_usd))
+
+    def spend(self) -> Spend:
+        billed, unknown, unsettled, held, unbounded = self._db.execute(
+            "SELECT total(billed), total(settled AND billed IS NULL), total(held * NOT settled), total(held),"
+            " total(held IS NULL) FROM spend"
+        ).fetchone()
+        return Spend(None if unknown else round(billed, 10), round(unsettled, 10), held, int(unbounded))
+
+    def expect(self, custom_id: str, request: dict[str, Any]) -> None:
+        self._db.execute("REPLACE INTO batch VALUES (?, ?)", (custom_id, orjson.dumps(request)))
+
+    def expected(self, custom_id: str) -> Any:
+        row = self._db.execute("SELECT request FROM batch WHERE custom_id = ?", (custom_id,)).fetchone()
+        return row and orjson.loads(row[0])
+
+    def save(self) -> None:
+        self._db.commit()
+
+    async def saved(self) -> None:
+        """Save, sharing one commit among all the calls that got this far in the same turn of the event loop."""
+        if self._saving:
+            return await self._saving
+        saving = self._saving = asyncio.Future[None]()
+        try:
+            await asyncio.sleep(0)
+            self.save()
+            saving.set_result(None)
+        except sqlite3.Error as error:
+            saving.set_exception(error)
+        finally:
+            self._saving = None
+        return await saving
+
+    def close(self) -> None:
+        self._db.close()
