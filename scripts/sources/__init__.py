@@ -1,0 +1,1 @@
+"""Files and Hub datasets, read into records."""

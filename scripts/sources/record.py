@@ -1,0 +1,28 @@
+"""What every reader yields."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+
+@dataclass(slots=True)
+class Record:
+    """One row of a source, or the reason it could not be read. `where` names its place, as in `a.csv, line 14`."""
+
+    where: str
+    fields: dict[str, Any]
+    fault: str = ""
+
+
+def to_record(where: str, value: Any) -> Record:
+    if isinstance(value, dict):
+        return Record(where, {column_name(name): cell for name, cell in value.items()})
+    return Record(where, {"1": value}) if isinstance(value, str | list) else Record(where, {}, "not a JSON object")
+
+
+@lru_cache(maxsize=4096)
+def column_name(header: str) -> str:
+    """`Option A`, ` option_a` and `OPTION-A:` are one name."""
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")

@@ -1,0 +1,1 @@
+"""Small pure checks on text, shared by the recipes."""
