@@ -1,0 +1,21 @@
+"""Turn a source of questions into a validated, documented, published training set."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .api import build, import_batch, inspect, validate
+    from .errors import Error, Rejected
+
+__all__ = ["Error", "Rejected", "build", "import_batch", "inspect", "validate"]
+_HOMES = ("errors", "api")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `rowsmith --help` loads no library."""
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f".{home}", __name__), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

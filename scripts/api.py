@@ -1,0 +1,117 @@
+"""The commands, as functions."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from .errors import Rejected, UsageError
+from .llm.batch import Imported, import_results
+from .llm.log import CallLog
+from .recipe import Recipe
+from .recipes import BUILT_IN, find_recipe
+from .release.fetch import open_release
+from .release.layout import Row
+from .release.manifest import read_manifest
+from .release.validate import RowChecker, check_lines, check_release
+from .settings import load_settings, read_toml
+from .sources.decode import TextFile
+
+if TYPE_CHECKING:
+    from .engine.build import Result
+    from .engine.plan import Budget
+
+Location = str | Path
+AnyRecipe = str | Recipe[Any]
+
+
+def build(
+    recipe: AnyRecipe,
+    *,
+    source: Location | Sequence[Location] = (),
+    out: Location | None = None,
+    endpoint: str | None = None,
+    budget: "Budget" = None,
+    limit: int | None = None,
+    config: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    until: str | None = None,
+    reject_pending: bool = False,
+    key: str | None = None,
+    quiet: bool = False,
+    on_step: Callable[[str], None] = lambda name: None,
+) -> "Result":
+    """Build a recipe, as `rowsmith build` does. `key` is for `endpoint`, in place of its environment variable."""
+    from .engine.build import run_build
+    from .engine.plan import plan_build
+
+    if limit is not None and limit < 1:
+        raise UsageError("The limit is a number of source rows, 1 or more.")
+    found = find_recipe(recipe)
+    layers = _layers(found, config, settings)
+    plan = plan_build(found, _several(source), Path(out) if out else None, endpoint, budget, layers, key)
+    plan.limit, plan.until, plan.reject_pending = limit, until, reject_pending
+    return run_build(plan, quiet, on_step)
+
+
+def inspect(
+    recipe: AnyRecipe,
+    source: Location | Sequence[Location] = (),
+    *,
+    config: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Iterator[Row | Rejected]:
+    """The rows as read, asking no model. A row that cannot be read comes as a Rejected."""
+    found = find_recipe(recipe)
+    loaded = load_settings(found.settings, *_layers(found, config, settings))
+    specs = _several(source) or loaded.source or _several(found.default_source or ())
+    if not specs:
+        raise UsageError("Name what to read with --source.")
+    for index, row in enumerate(found.read_rows(loaded.open_source(specs), loaded)):
+        yield row if isinstance(row, Rejected) else {"source_index": index, **row}
+
+
+def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
+    """The faults of a release (a folder or a Hub id) or of a JSON Lines file; empty when it is valid."""
+    if not Path(target).is_file():
+        with open_release(target) as release:
+            return check_release(release, find_recipe(recipe or read_manifest(release).recipe).layout)
+    file = TextFile(Path(target), "utf-8")
+    checker = RowChecker((find_recipe(recipe) if recipe else _guess_recipe(file)).layout)
+    faults, rows = check_lines(file.path.name, file.lines(), checker.faults)
+    return faults if rows else [f"{file.path.name}: holds no rows"]
+
+
+def import_batch(out: Location, results: Location) -> Imported:
+    """Take OpenAI batch results into a folder's call log."""
+    from .engine import folder
+    from .sources.json_files import read_json
+
+    if not Path(out, folder.LOG).is_file():
+        raise UsageError(f"{out} has no call log. Name the folder that `--endpoint batch` wrote its requests to.")
+    if not Path(results).is_file():
+        raise UsageError(f"{results}: no such file.")
+    records = read_json(TextFile(Path(results)), frozenset(["custom_id"]))
+    with folder.locked(Path(out)), closing(CallLog(Path(out, folder.LOG))) as log:
+        return import_results(((record.where, record.fields) for record in records), log)
+
+
+def _layers(recipe: Recipe[Any], config: Location | None, settings: Mapping[str, Any] | None) -> list[Any]:
+    return [read_toml(Path(config), recipe.settings.path_keys) if config else {}, settings or {}]
+
+
+def _several(source: Location | Sequence[Location]) -> Sequence[Location]:
+    return [source] if isinstance(source, str | Path) else source
+
+
+def _guess_recipe(file: TextFile) -> Recipe[Any]:
+    """The built-in recipe whose schema names most of the first row's fields."""
+    fields: set[str] = set()
+    for line in file.lines():
+        with suppress(ValueError, AttributeError):
+            fields = set(orjson.loads(line).keys())
+            break
+    recipes = [find_recipe(name) for name in BUILT_IN]
+    return max(recipes, key=lambda recipe: len(fields & recipe.layout.schema.definition["properties"].keys()))

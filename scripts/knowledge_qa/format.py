@@ -1,0 +1,28 @@
+"""Proofread each question, rate its difficulty, and drop what is no knowledge question."""
+
+from ..errors import Rejected
+from ..llm.chat import LLM
+from ..recipe import Outcome
+from ..release.layout import Row
+from ..schema import Schema, strict_object
+from .rewrite import find_rewrite_fault
+from .settings import EFFORTS, KnowledgeSettings
+
+REPLY = Schema(
+    strict_object(
+        question={"type": "string"},
+        effort={"type": "string", "enum": list(EFFORTS)},
+        is_knowledge_question={"type": "boolean"},
+    )
+)
+
+
+async def format_question(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
+    reply = await llm.chat(settings.formatter, system=settings.format_prompt, user=row["question"], schema=REPLY)
+    verdict = reply.json()
+    if not verdict["is_knowledge_question"]:
+        return Rejected("not_knowledge", "The formatter judged it not to be a knowledge question.")
+    question = verdict["question"].strip()
+    if reason := find_rewrite_fault(row["question"], question, settings.language, settings.min_overlap):
+        return Rejected(reason, f"Rewritten as: {question[:300]}")
+    return {"question": question, "effort": verdict["effort"], "formatter": reply.model}

@@ -1,0 +1,96 @@
+"""Find the question in each record, in whichever of the common layouts the source has."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from ..errors import Rejected, UsageError
+from ..release.layout import Row
+from ..settings import Settings
+from ..sources.record import Record, column_name
+from ..sources.source import Source, read_records
+from ..sources.tables import cell_text
+from ..text.degenerate import is_garbled
+from .rewrite import is_asking
+
+# A later group is looked at only when no column of an earlier one is there.
+CONVERSATIONS = ("messages", "conversations", "conversation", "turns")
+GROUPS = (
+    CONVERSATIONS,
+    ("instruction", "question", "questions", "prompt", "query", "質問", "質問文", "問題", "問題文", "設問", "問い"),
+    ("input", "text", "problem", "q", "入力"),
+)
+PASSAGES = {"instruction": ("input", "context"), "question": ("context",)}
+
+
+def read_questions(source: Source, settings: Settings) -> Iterator[Row | Rejected]:
+    named = column_name(settings.column) if settings.column else None
+    names = frozenset([named] if named else itertools.chain(*GROUPS))
+    for part in source.parts():
+        for at, record in enumerate(read_records(part, names)):
+            try:
+                if record.fault:
+                    raise ValueError(record.fault)
+                yield {"question": _question(record, named, is_first=at == 0)}
+            except ValueError as fault:
+                yield Rejected("unreadable", f"{record.where}: {fault}.")
+
+
+def _question(record: Record, named: str | None, is_first: bool) -> str:
+    fields = record.fields
+    column = named or _find_column(record, is_first)
+    if column not in fields:
+        seen = ", ".join(str(value)[:30] if name.isdigit() else name for name, value in list(fields.items())[:12])
+        raise ValueError(f"no question found among: {seen}. Name its column, or its number, with --set column=NAME")
+    value = fields[column]
+    if isinstance(value, str) and (column in CONVERSATIONS or value.startswith('[{"')):
+        with suppress(orjson.JSONDecodeError):  # a conversation saved in a cell
+            value = orjson.loads(value) if value.lstrip().startswith("[") else value
+    texts = [_first_user_turn(value) if isinstance(value, list) else value]
+    texts += [fields.get(name) for name in PASSAGES.get(column, ()) if isinstance(fields.get(name), str)]
+    if isinstance(texts[0], dict | list | bytes):
+        raise ValueError(f'"{column}" holds no text')
+    question = "\n\n".join(filter(None, (cell_text(text).replace("\r\n", "\n").strip() for text in texts)))
+    if is_garbled(question):
+        raise ValueError("the text is garbled. If the file's encoding was misjudged, name it with --set encoding=NAME")
+    return question
+
+
+def _find_column(record: Record, is_first: bool) -> str:
+    fields = record.fields
+    for group in GROUPS:
+        found = [name for name in group if fields.get(name) is not None]
+        if len(found) > 1 and len(filled := [name for name in found if fields[name]]) > 1:
+            if any(fields[name] != fields[filled[0]] for name in filled):
+                choices = " or ".join(f"--set column={name}" for name in filled)
+                raise UsageError(f"{record.where}: more than one column could be the question. Say {choices}.")
+            return filled[0]
+        if found:
+            return max(found, key=lambda name: bool(fields[name]))
+    if len(fields) != 1:
+        return next((name for group in GROUPS for name in group if name in fields), "")
+    ((name, value),) = fields.items()
+    if name == "1" and is_first and ", item" not in record.where and isinstance(value, str) and not is_asking(value):
+        raise UsageError(
+            f'{record.where}: "{value[:40]}" could be a header or a question. Say --set column=1 if it is a '
+            "question, or give it as the column's name."
+        )
+    return name
+
+
+def _first_user_turn(turns: list[Any]) -> Any:
+    for turn in turns:
+        if not isinstance(turn, dict):
+            return turn
+        turn = {column_name(name): value for name, value in turn.items()}
+        if str(turn.get("role") or turn.get("from")).strip().lower() in ("user", "human"):
+            content = turn.get("content") or turn.get("value")
+            if not isinstance(content, list):
+                return content
+            if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in content):
+                raise ValueError("the question needs an image or other attachment")
+            return "\n".join(part["text"] for part in content)
+    raise ValueError("the conversation has no user turn")

@@ -1,0 +1,41 @@
+"""The settings of knowledge-qa."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from ..llm.request import Role
+from ..settings import Settings
+from ..text.language import known_languages
+
+EFFORTS = ("low", "medium", "high")
+
+
+def _prompt(name: str) -> str:
+    return (Path(__file__).parent / "prompts" / f"{name}.txt").read_text(encoding="utf-8").strip()
+
+
+class KnowledgeSettings(Settings):
+    formatter: Role = Role(model="deepseek/deepseek-v3.2", temperature=0.2, max_tokens=10_000)
+    answerer: Role = Role(model="moonshotai/kimi-k2.5", reasoning="required", max_tokens=16_000, attempts=2)
+
+    language: str = "ja"
+    persona: str = Field(default_factory=lambda: _prompt("persona"), min_length=1)
+    format_prompt: str = Field(default_factory=lambda: _prompt("format"), min_length=1)
+    format: bool = True
+    effort: Literal["low", "medium", "high"] = "medium"  # of every row, when the format step is off
+    category: str = Field(default="knowledge_qa", min_length=1)
+    max_question_chars: int = Field(default=8000, gt=0)
+    min_overlap: float = Field(default=0.6, ge=0, le=1)
+    check_trace_language: bool = False
+
+    def roles(self) -> dict[str, Role]:
+        return {name: role for name, role in super().roles().items() if name != "formatter" or self.format}
+
+    @field_validator("language")
+    @classmethod
+    def _is_language(cls, code: str) -> str:
+        if code not in ("ja", "any") and code not in known_languages():
+            raise ValueError("use a two-letter code such as ja, en or fa, or `any` to check no language")
+        return code

@@ -1,0 +1,1 @@
+"""Write, validate, describe, publish and reproduce releases. Nothing here knows an endpoint."""

@@ -1,0 +1,97 @@
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import orjson
+import pytest
+from hypothesis import settings
+
+import rowsmith
+from rowsmith import cli
+from tests.provider import Provider
+from tests.replies import write_questions
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+COMMAND = [sys.executable, "-m", "rowsmith"]
+
+
+@pytest.fixture(autouse=True)
+def _own_folder_and_no_keys(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.endswith("_API_KEY") or name == "HF_TOKEN"]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(Provider(*args, **options))
+
+
+@pytest.fixture
+def provider(serve):
+    return serve()
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Build knowledge-qa into `out` from generated questions."""
+
+    def run(provider, questions=10, settings=None, **options):
+        source = write_questions(tmp_path / "questions.jsonl", questions)
+        dialects = {f"{role}.dialect": provider.dialect for role in ("formatter", "answerer")}
+        options = {"source": source, "out": "out", "endpoint": provider.url, "quiet": True} | options
+        return rowsmith.build("knowledge-qa", settings=dialects | (settings or {}), **options)
+
+    return run
+
+
+@pytest.fixture
+def run(capfd):
+    """Run the command in this process; give back its status and everything that it printed."""
+
+    def run(*words):
+        capfd.readouterr()
+        status = cli.run([str(word) for word in words])
+        return status, "".join(capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def start():
+    """Start the command as a process of its own."""
+    processes = []
+
+    def start(*words, **options):
+        command = [*COMMAND, *map(str, words)]
+        processes.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def read_lines(path):
+    return [orjson.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def data_of(release):
+    return {path.relative_to(release).as_posix(): path.read_bytes() for path in release.glob("*/*.jsonl")}
+
+
+def reasons(result):
+    return {loss.reason: loss.rows for loss in result.manifest.funnel}
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    raise AssertionError("the condition never came true")
