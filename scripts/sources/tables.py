@@ -40,8 +40,11 @@ def read_spreadsheet(path: Path, names: frozenset[str]) -> Iterator[Record]:
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > max_unpacked(path):
                     raise UsageError(f"{path.name} unpacks to over 100 times its size. Save it as CSV.")
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = CalamineWorkbook.from_path(path)
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise UsageError(f"{path.name} cannot be read as a spreadsheet: {error}") from None
     sheets: dict[str, list[Line]] = {}
