@@ -165,6 +165,8 @@ class Provider:
         message |= act if isinstance(act, dict) else replies.spoil(message, act, text)
         usage = self._usage(body, message)
         self.bill += usage["cost"]  # billed on arrival: an abandoned call is not refunded
+        if isinstance(act, str):
+            self.counts[act] += 1
         if act is None:
             self.answered[body["model"], hash(text), hash(body["messages"][0]["content"])] += 1
         if act == "drip":

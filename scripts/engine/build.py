@@ -92,6 +92,7 @@ def _run_steps(plan: Plan, rows: datasets.Dataset, runner: Runner) -> tuple[data
 
 def _release(plan: Plan, rows: datasets.Dataset, log: CallLog, scratch: Path, stopped: Pending | None) -> Result:
     recipe, spend = plan.recipe, log.spend()
+    gives_up = plan.reject_pending and not (stopped and stopped.reason in ("interrupted", "mostly_rejected"))
     with ReleaseWriter(scratch, recipe.layout, log.entries) as writer:
         for state, row in table.rows_of(table.in_source_order(rows)):
             if state == table.LIVE and plan.until:
@@ -99,7 +100,7 @@ def _release(plan: Plan, rows: datasets.Dataset, log: CallLog, scratch: Path, st
             elif state == table.LIVE:
                 writer.keep(row)
             else:
-                writer.withhold(row, is_pending=state == table.PENDING and not plan.reject_pending)
+                writer.withhold(row, is_pending=state == table.PENDING and not gives_up)
     counts = writer.counts
     manifest = Manifest(
         recipe=recipe.name,
