@@ -8,7 +8,7 @@ VALUES := RECIPE SOURCE OUT ENDPOINT BUDGET LIMIT CONFIG REPO
 $(foreach name,$(VALUES),$(eval override $(name) := $$(value $(name))))
 export $(VALUES)
 flag = $(if $($(2)),--$(1) "$$$(2)")
-RECIPES := $(if $(RECIPE),"$$RECIPE",$(if $(SOURCE)$(OUT)$(ENDPOINT)$(CONFIG),knowledge-qa,knowledge-qa))
+RECIPES := $(if $(RECIPE),"$$RECIPE",$(if $(SOURCE)$(OUT)$(ENDPOINT)$(CONFIG),knowledge-qa,knowledge-qa medical-sba))
 
 .PHONY: build validate test test-slow lint
 

@@ -8,9 +8,10 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from .api import build, import_batch, inspect, validate
     from .errors import Error, Rejected
+    from .medical_sba.checks import check_translation
 
-__all__ = ["Error", "Rejected", "build", "import_batch", "inspect", "validate"]
-_HOMES = ("errors", "api")
+__all__ = ["Error", "Rejected", "build", "check_translation", "import_batch", "inspect", "validate"]
+_HOMES = ("errors", "api", "medical_sba.checks")
 
 
 def __getattr__(name: str) -> Any:

@@ -111,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
         return added.add_argument
 
     def reading(add: Callable[..., Any]) -> Callable[..., Any]:
-        add("recipe", metavar="RECIPE", help="knowledge-qa")
+        add("recipe", metavar="RECIPE", help="knowledge-qa or medical-sba")
         add("--source", nargs="+", action="extend", default=[], metavar="PATH|HUB_ID", help="files or a Hub dataset")
         add("--config", metavar="FILE.toml", help="a settings file")
         add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as answerer.model=NAME")

@@ -6,7 +6,7 @@ from typing import Any
 from .errors import UsageError
 from .recipe import Recipe
 
-BUILT_IN = {"knowledge-qa": ".knowledge_qa"}
+BUILT_IN = {"knowledge-qa": ".knowledge_qa", "medical-sba": ".medical_sba"}
 
 
 def find_recipe(recipe: str | Recipe[Any]) -> Recipe[Any]:

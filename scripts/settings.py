@@ -48,6 +48,10 @@ class Settings(BaseModel):
         """The models that this build asks, by the name of their setting."""
         return {name: value for name, value in self if isinstance(value, Role)}
 
+    def steering_files(self) -> dict[str, Source]:
+        """Inputs besides the source, by the name of their setting. A release records their hashes."""
+        return {}
+
     def open_source(self, specs: Sequence[str | Path]) -> Source:
         hub = {"config": self.source_config, "revision": self.source_revision}
         return open_source(specs, encoding=self.encoding, language=self.language, split=self.source_split, **hub)
@@ -70,6 +74,11 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
+
+
+def prompt_file(path: Path) -> Any:
+    """A setting whose default is a file's text. As a setting, a prompt can be changed, and each release records it."""
+    return Field(default_factory=lambda: path.read_text(encoding="utf-8").strip(), min_length=1)
 
 
 def load_settings(kind: type[S], *layers: Mapping[str, Any]) -> S:

@@ -112,7 +112,7 @@ def test_an_invalid_structured_reply_is_asked_again_with_the_error(build, serve)
     bad = {"content": json.dumps({"question": "x", "effort": "extreme", "is_knowledge_question": True})}
     provider = serve(script=first_try(bad, FORMATTER))
     result = build(provider, 1)
-    assert "$.effort: 'extreme' is not one of" in provider.requests[1]["messages"][0]["content"]
+    assert "$.effort: 'extreme' is not one of" in provider.requests[1]["messages"][1]["content"]
     assert read_lines(result.release / "provenance/train.jsonl")[0]["cost_usd"] == pytest.approx(provider.bill)
     stubborn = serve(script=lambda body: bad)
     assert reasons(build(stubborn, 1, out="other")) == {"invalid_json": 1}

@@ -113,6 +113,7 @@ def _release(plan: Plan, rows: datasets.Dataset, log: CallLog, scratch: Path, st
         unsettled_usd=spend.unsettled_usd,
         models=writer.models(),
         source=plan.source.describe(),
+        inputs={name: found.describe() for name, found in plan.settings.steering_files().items()},
         settings=plan.settings.model_dump(mode="json"),
     )
     result = Result(plan, manifest, folder.home_for(plan.out, manifest.status), None)

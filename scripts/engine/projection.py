@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import datasets
 
-from ..llm.reply import total_usage
+from ..llm.usage import total_usage
 from . import table
 
 

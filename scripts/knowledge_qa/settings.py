@@ -6,14 +6,11 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from ..llm.request import Role
-from ..settings import Settings
+from ..settings import Settings, prompt_file
 from ..text.language import known_languages
 
+PROMPTS = Path(__file__).parent / "prompts"
 EFFORTS = ("low", "medium", "high")
-
-
-def _prompt(name: str) -> str:
-    return (Path(__file__).parent / "prompts" / f"{name}.txt").read_text(encoding="utf-8").strip()
 
 
 class KnowledgeSettings(Settings):
@@ -21,8 +18,8 @@ class KnowledgeSettings(Settings):
     answerer: Role = Role(model="moonshotai/kimi-k2.5", reasoning="required", max_tokens=16_000, attempts=2)
 
     language: str = "ja"
-    persona: str = Field(default_factory=lambda: _prompt("persona"), min_length=1)
-    format_prompt: str = Field(default_factory=lambda: _prompt("format"), min_length=1)
+    persona: str = prompt_file(PROMPTS / "persona.txt")
+    format_prompt: str = prompt_file(PROMPTS / "format.txt")
     format: bool = True
     effort: Literal["low", "medium", "high"] = "medium"  # of every row, when the format step is off
     category: str = Field(default="knowledge_qa", min_length=1)

@@ -1,12 +1,13 @@
 """What a step sees of the models: `await llm.chat(...)` gives a good reply or ends the row."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol
 
 from ..errors import Rejected
 from ..schema import Schema
-from .reply import USAGE, Reply
+from .reply import Reply
 from .request import Request, Role
+from .usage import USAGE
 
 
 class Replier(Protocol):
@@ -29,27 +30,30 @@ class LLM:
         effort: str = "medium",
         schema: Schema | None = None,
         check: Callable[[Reply], Rejected | None] = lambda reply: None,
+        critiques: Sequence[str] = (),
     ) -> Reply:
         """Ask until a reply is whole, fits `schema` and passes `check`, at most `role.attempts` times.
 
+        `critiques` are a judge's objections to earlier drafts; each one more makes this a new request.
         Raises Rejected when the content fails and Pending when the provider does. Steps let both pass.
         """
         asked = None if role.reasoning == "off" else effort
-        complaint, attempt = "", 0
+        first = 100 * len(critiques) + 1
+        complaint, attempt = "\n".join(critiques), first
         while True:
-            attempt += 1
             request = Request(role, system, user, asked, schema.definition if schema else None, attempt, complaint)
             replies = await self._client.replies(request)
-            self.calls += [self._describe(role, reply) for reply in replies]
+            if all(call["key"] != replies[0].key for call in self.calls):  # asked twice is still paid once
+                self.calls += [self._describe(role, reply) for reply in replies]
             reply = replies[-1]
             if reply.finish != "stop":  # the same request would fail the same way
                 raise Rejected(reply.finish, f"{reply.model}, max_tokens {reply.max_tokens}")
             fault = _find_fault(reply, role, schema) or check(reply)
             if not fault:
                 return reply
-            if attempt == role.attempts:
+            if attempt - first + 1 == role.attempts:
                 raise fault
-            complaint = f"{fault.reason}. {fault.detail}"[:500]
+            complaint, attempt = "\n".join([*critiques, f"{fault.reason}. {fault.detail}"[:500]]), attempt + 1
 
     def _describe(self, role: Role, reply: Reply) -> dict[str, Any]:
         call = {"role": self._client.name_of(role), "key": reply.key, "model": reply.model, "host": reply.host}

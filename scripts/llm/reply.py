@@ -1,9 +1,7 @@
 """Read a chat completion, whichever way its provider lays it out."""
 
 import json
-import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +11,6 @@ from .faults import Fault, classify
 from .prices import Price
 from .request import public_name
 
-USAGE = ("prompt_tokens", "completion_tokens", "reasoning_tokens", "cost_usd")
 _FINISHES = {"stop": "stop", "length": "truncated", "content_filter": "moderation"}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -91,17 +88,6 @@ def parse_body(content: bytes) -> Any:
         return orjson.loads(_SURROGATE.sub("\ufffd", json.dumps(json.loads(content), ensure_ascii=False)))
     except (ValueError, RecursionError):
         raise Fault("transient", "the reply is not JSON, or is cut off", billed="all") from None
-
-
-def total_usage(calls: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    """Add up tokens and cost. A sum with an unknown part is unknown, except that calls need not all reason."""
-    calls = list(calls)
-    totals: dict[str, Any] = {}
-    for name in USAGE:
-        known = [call[name] for call in calls if call[name] is not None]
-        whole = len(known) == len(calls) or (name == "reasoning_tokens" and known)
-        totals[name] = None if not whole else round(math.fsum(known), 10) if name == "cost_usd" else sum(known)
-    return totals
 
 
 def _split_trace(message: dict[str, Any]) -> tuple[str, str]:

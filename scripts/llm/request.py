@@ -63,10 +63,12 @@ class Request:
         return hashlib.sha256(orjson.dumps([*parts, self.attempt], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
     def messages(self) -> list[dict[str, str]]:
-        system = self.system
+        """The instructions come first and the row's text last, whatever has to be said in between."""
+        turns = [("system", self.system), ("user", self.user)]
         if self.complaint:
-            system += f"\n\nAn earlier reply to this message was refused. Do not repeat its fault: {self.complaint}"
-        return [{"role": "system", "content": system}, {"role": "user", "content": self.user}]
+            note = "An earlier reply to my next message was refused. Reply afresh, without its faults, which were: "
+            turns[1:1] = [("user", note + orjson.dumps(self.complaint).decode()), ("assistant", "OK")]
+        return [{"role": role, "content": content} for role, content in turns]
 
 
 def public_name(model: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Self
 
 import orjson
 
-from ..llm.reply import total_usage
+from ..llm.usage import share_usage, total_usage
 from ..sources.source import sha256_of
 from .card import write_card
 from .layout import REPLIES, WITHHELD, Layout, Row, data_path
@@ -111,19 +111,6 @@ class ReleaseWriter:
             self._files[name] = self._open.enter_context(path.open("wb", buffering=1 << 20))
         self._files[name].write((value if isinstance(value, bytes) else orjson.dumps(value)) + b"\n")
         self._lines[name] += 1
-
-
-def share_usage(usage: Row, rows: int) -> list[Row]:
-    """Split one source row's tokens and cost among the rows made from it, so that the columns still sum to the bill."""
-    if rows == 1:
-        return [usage]
-    shares: list[Row] = [{} for _ in range(rows)]
-    for name, total in usage.items():
-        units = None if total is None else round(total * 1e10) if name == "cost_usd" else total
-        for at, share in enumerate(shares):
-            part = None if units is None else (units + rows - 1 - at) // rows
-            share[name] = part / 1e10 if name == "cost_usd" and part is not None else part
-    return shares
 
 
 def _model_use(role: str, uses: list[tuple[Any, ...]]) -> ModelUse:

@@ -1,0 +1,47 @@
+"""Read questions from tables and books, and note what only the whole source shows."""
+
+from collections import Counter, defaultdict
+
+from ..errors import Rejected
+from ..release.layout import Row
+from ..sources.decode import TextFile
+from ..sources.pages import read_pages
+from ..sources.source import DOCUMENTS, Source
+from .book import read_book
+from .question import comparable
+from .settings import MedicalSettings
+from .table import read_table
+
+ENOUGH_KEYS = 40  # to tell a lopsided key from chance
+
+
+def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Rejected]:
+    rows: list[Row | Rejected] = []
+    for part in source.parts():
+        if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
+            rows += read_book(part.path.name, read_pages(part))
+        else:
+            rows += read_table(part, settings)
+    questions = [row for row in rows if not isinstance(row, Rejected)]
+    _mark_conflicts(questions)
+    _mark_lopsided_keys(questions)
+    return rows
+
+
+def _mark_conflicts(questions: list[Row]) -> None:
+    """Where copies of a question have different keys, one is wrong, and keeping either would be a guess."""
+    copies: defaultdict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for row in questions:
+        copies[comparable(row["stem"]), *sorted(map(comparable, row["options"].values()))].append(row)
+    for same in copies.values():
+        if len({comparable(row["options"][row["correct_key"]]) for row in same}) > 1:
+            for row in same:
+                row["conflicting_key"] = True
+
+
+def _mark_lopsided_keys(questions: list[Row]) -> None:
+    """Some banks list the right option first. A trainer would learn the letter."""
+    keys = Counter(row["correct_key"] for row in questions if len(row["options"]) > 2)
+    if keys.total() >= ENOUGH_KEYS and max(keys.values()) > 0.55 * keys.total():
+        for row in questions:
+            row["lopsided_key"] = True
