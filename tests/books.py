@@ -23,9 +23,9 @@ SIGNS = [
 ]
 OPTIONS = [
     *("Aortic stenosis", "E. coli infection", "Asthma", "A beta blocker", "Migraine", "Gout", "C. difficile colitis"),
-    *("Furosemide 40 mg", "Observation", "Urgent referral for assessment by a specialist, with imaging of the chest and "
-      "abdomen beforehand and repeat blood tests in 2 weeks"),
-]  # fmt: skip
+    *("Furosemide 40 mg", "Observation"),
+    "Urgent referral for assessment by a specialist, with imaging of the chest beforehand and blood tests in 2 weeks",
+]
 
 
 @dataclass
@@ -67,18 +67,50 @@ class Style:
 
 STYLES = {
     "inline": Style("question", answer="Answer: {A}\nExplanation: {explanation}"),
-    "by chapter": Style("chapter", "Chapter {n}\n{title}", option="({a}) {text}", answer="{n}. ({a}) {text}\n{explanation}",
-                        header="{page} Revision Questions for Finals", footer=""),
-    "at the end": Style("book", question="Question {n}\n{stem}", option="{A}) {text}", answer="{n}. {A} - {explanation}",
-                        header="Chapter {n}: {title}", footer="Page {page}"),
-    "numbered options": Style("question", "{TITLE}", option="{i}. {text}", answer="Correct answer: {i}\n{explanation}",
-                              header="Practice Papers", footer="- {page} -"),
-    "numbered through": Style("book", question="Q{n}. {stem}", option="{i}) {text}", restarts=False,
-                              answer="Question {n}\nAnswer: {i}\n{explanation}"),
-    "bare keys": Style("chapter", "{title}", answer="{n}. {A} {text}\n{explanation}", header="A Question Book | {page}", footer=""),
-    "markdown": Style("question", "## {title}", "### Question {n}\n\n{stem}\n", "- **{A}.** {text}",
-                      "\n**Answer:** {A}. {text}\n\n{explanation}", header="", footer=""),
-}  # fmt: skip
+    "by chapter": Style(
+        "chapter",
+        "Chapter {n}\n{title}",
+        option="({a}) {text}",
+        answer="{n}. ({a}) {text}\n{explanation}",
+        header="{page} Revision Questions for Finals",
+        footer="",
+    ),
+    "at the end": Style(
+        "book",
+        question="Question {n}\n{stem}",
+        option="{A}) {text}",
+        answer="{n}. {A} - {explanation}",
+        header="Chapter {n}: {title}",
+        footer="Page {page}",
+    ),
+    "numbered options": Style(
+        "question",
+        "{TITLE}",
+        option="{i}. {text}",
+        answer="Correct answer: {i}\n{explanation}",
+        header="Practice Papers",
+        footer="- {page} -",
+    ),
+    "numbered through": Style(
+        "book",
+        question="Q{n}. {stem}",
+        option="{i}) {text}",
+        restarts=False,
+        answer="Question {n}\nAnswer: {i}\n{explanation}",
+    ),
+    "bare keys": Style(
+        "chapter", "{title}", answer="{n}. {A} {text}\n{explanation}", header="A Question Book | {page}", footer=""
+    ),
+    "markdown": Style(
+        "question",
+        "## {title}",
+        "### Question {n}\n\n{stem}\n",
+        "- **{A}.** {text}",
+        "\n**Answer:** {A}. {text}\n\n{explanation}",
+        header="",
+        footer="",
+    ),
+}
 
 
 def lay_out(questions, style, width=88, height=46):

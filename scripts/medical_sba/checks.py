@@ -23,7 +23,7 @@ _SENTENCE_END = re.compile(r"[.?!؟؛](?=\s|$)")
 _PERSIAN = re.compile(r"[پچژگ\u200c]|\b(?:است|را|از|در|به|که|با|این|برای|های|شود|شده?|بود|دارد|یک)\b")
 _OPTION = re.compile(r"^[ \t]*\(?([A-J]|الف|ب|ج|د|هـ?)[ \t]*[.):]\s", re.MULTILINE)
 _LETTER = re.compile(r"(?<![A-Za-z0-9°/])[A-J](?![A-Za-z0-9])")
-_NAMED_OPTION = re.compile(r"\b(?i:answer|option|choice)(?: is|:)? ?\(?([A-J])\b(?! [a-z]+-|[-'])")
+_NAMED_OPTIONS = re.compile(r"\b(?i:answer|option|choice)s?(?: is|:)? ?\(?([A-J](?:(?:, | and | or )[A-J])*)\b(?![-'])")
 _ABJAD = {"الف": "A", "ب": "B", "ج": "C", "د": "D", "ه": "E"}
 _SLASHED = re.compile(r"(?<![\d/.])(\d+)[/,](\d+)(?![\d/])")
 
@@ -38,7 +38,9 @@ def check_translation(english: str, persian: str) -> list[str]:
     english, persian = (unicodedata.normalize("NFKC", text).strip() for text in (english, normalize(persian)))
     if not persian:
         return ["dropped_text"] if english else []
-    numbers_agree, units_agree = _compare_quantities(english, persian)
+    parts = [_OPTION.split(text)[::2] for text in (english, persian)]
+    pieces = zip(*parts, strict=True) if len(parts[0]) == len(parts[1]) else [(english, persian)]
+    numbers_agree, units_agree = map(all, zip(*(_compare_quantities(*piece) for piece in pieces), strict=True))
     failures = {
         "number_mismatch": not numbers_agree,
         "unit_mismatch": not units_agree,
@@ -93,7 +95,7 @@ def _options_agree(english: str, persian: str) -> bool:
         return False
     spelled = re.sub(r"(?:گزینه|پاسخ)\W*(الف|ب|ج|د|ه)\b", lambda named: f" {_ABJAD[named[1]]} ", persian)
     letters = iter(_LETTER.findall(spelled))
-    return all(letter in letters for letter in _NAMED_OPTION.findall(english))
+    return all(letter in letters for named in _NAMED_OPTIONS.findall(english) for letter in _LETTER.findall(named))
 
 
 def _drops_text(english: str, persian: str) -> bool:

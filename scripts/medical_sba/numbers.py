@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 _ENGLISH = (
-    "zero|no one|first|once|single two|second|twice|both|double|couple|pair three|third|thrice|triple|trimester|trimesters"
-    " four|fourth|quarter five|fifth six|sixth seven|seventh eight|eighth nine|ninth ten|tenth|decade eleven|eleventh "
+    "zero|no one|first|once|single two|second|twice|both|double|couple|pair "
+    "three|third|thrice|triple|trimester|trimesters "
+    "four|fourth|quarter five|fifth six|sixth seven|seventh eight|eighth nine|ninth ten|tenth|decade eleven|eleventh "
     "twelve|twelfth|dozen thirteen|thirteenth fourteen|fourteenth fifteen|fifteenth sixteen|sixteenth "
     "seventeen|seventeenth eighteen|eighteenth nineteen|nineteenth twenty|twentieth thirty|thirtieth forty fifty "
     "sixty seventy eighty ninety"
@@ -48,7 +49,7 @@ _TOKEN = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.
 _IDIOMS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
-        (r"[\u064b-\u0652]|(?<=\d):00\b|(?<=\d)\+(?= )", ""),  # vowel marks, whole hours, 300+
+        (r"[\u064b-\u0654]|(?<=\d):00\b|(?<=\d)\+(?= )", ""),  # vowel marks, whole hours, 300+
         (r"(?:یک|دو|سه|چهار|پنج) شنبه", "شنبه"),  # weekdays are numbered
         (r"\band a half\b", "و نیم"),
         (r"\b((19|20)\d\d) ?[-–/] ?(\d\d)\b(?![-/.]\d)", r"\1 \2\3"),  # 2019-20

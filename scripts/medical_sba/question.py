@@ -25,6 +25,8 @@ def new_question(
 ) -> Row | Rejected:
     """`key` counts from 0."""
     texts = [" ".join(option.split()) for option in options]
+    if texts[-1:] == ["nan"] and key != len(texts) - 1:  # how pandas writes an unused last option
+        texts.pop()
     if not stem.strip() or len(texts) > len(LETTERS) or len(texts) < 2 or not all(texts):
         return Rejected("unreadable", f"{where}: the question or one of its options is missing.")
     if not 0 <= key < len(texts):

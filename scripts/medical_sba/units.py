@@ -40,7 +40,7 @@ _SPELLINGS = [*_OTHERS.items(), *_TIMES.items()] + [
 _ANY = "|".join(f"({pattern})" for _, pattern in _SPELLINGS)
 _UNIT = re.compile(rf"[ -]*(?:{_ANY})(?![^\W\d]|\.[a-z]\.)")  # not the U of U.S.
 _PER = re.compile(rf" ?(?:/|per |(?:بر|در|به ازای|برای) (?:هر )?) ?(?:{_ANY})(?![^\W\d])(?: (?:از )?وزن(?: بدن)?)?")
-_RANGE = re.compile(r" ?(?:[-–/×x]|to|or|and|تا|الی|یا|و) ?\d[\d.,]*")
+_RANGE = re.compile(r" ?(?:[-–/×x]|to|or|and|تا|به|الی|یا|و) ?\d[\d.,]*")
 
 
 def units_after(text: str, at: int) -> tuple[str, ...]:

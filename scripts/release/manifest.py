@@ -55,7 +55,7 @@ class Manifest(BaseModel):
     unsettled_usd: float
     models: list[ModelUse]
     source: dict[str, Any]
-    inputs: dict[str, dict[str, Any]]
+    inputs: dict[str, dict[str, Any]] = {}
     settings: dict[str, Any]
     files: dict[str, File] = {}
 

@@ -9,6 +9,7 @@ from .lines import KEY, Line
 _MARK = re.compile(
     r"(?:(?:option|choice) )?([(\[])?([A-Ja-j]|\d(?!\.\d))(?:\s*([.):\]]|[–—-](?=\s))|(?=\s|$|,))\s*", re.I
 )
+_AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
 _SECOND_MARK = re.compile(r"(?:and|or|&|,|/)\s*\(?(?:[A-J]|\d)\b(?![-.]?\s?[a-z])")
 
 
@@ -18,7 +19,11 @@ class Entry:
     form: str  # how it is written: `stated` (Answer: B), `marked` (B. or B alone) or `loose` (B, then words)
     rest: str
     stop: int  # the line after it
-    is_number: bool = False
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it could not as well be the start of a sentence."""
+        return self.form != "loose" or self.rest[:1].isupper()
 
 
 def read_entry(lines: list[Line], at: int) -> Entry | None:
@@ -38,11 +43,11 @@ def read_entry(lines: list[Line], at: int) -> Entry | None:
     form = "stated" if is_stated else "marked" if mark[3] or not rest else "loose"
     # "A 54-year-old man", "A raised troponin" and "C. difficile" are not answers.
     is_prose = not mark[1] and bool(rest) and not rest[0].isupper()
-    if form == "loose" and (is_number or mark[2].islower() or (is_prose and mark[2] == "A" and rest[0].isdigit())):
+    if form == "loose" and (is_number or mark[2].islower() or _AGE.match(rest)):
         return None
     if form == "marked" and mark[3] == "." and is_prose and mark[2].isupper():
         form = "loose"
-    return Entry(int(mark[2]) - 1 if is_number else ord(mark[2].upper()) - 65, form, rest, stop, is_number)
+    return Entry(int(mark[2]) - 1 if is_number else ord(mark[2].upper()) - 65, form, rest, stop)
 
 
 def find_doubt(entry: Entry, options: list[str]) -> str | None:

@@ -2,11 +2,12 @@
 
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from .lines import HEADINGS, Line, parse_line, split_line
 
 EDGE = 2  # lines at the top and at the foot of a page that may be furniture
+LONGEST = 100
 _PAGE_NUMBER = re.compile(r"\W*(?:page\s*|p\.\s*)?(\d{1,5})(?:\s*(?:of|/)\s*\d+)?[^\w.):%]*", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _EDGE_NUMBER = re.compile(r"^\d+|\d+\W*$")
@@ -16,15 +17,19 @@ def body_lines(texts: list[str]) -> list[Line]:
     pages = [[parse_line(raw, number) for raw in text.split("\n")] for number, text in enumerate(texts, 1)]
     if len(pages) == 1:
         pages = _paginate(pages[0])
-    edges = [_edges(page) for page in pages]
     seen_on: defaultdict[str, set[int]] = defaultdict(set)
-    for number, edge in enumerate(edges):
-        for line in edge:
+    for number, page in enumerate(pages):
+        for line in _edges(page):
             seen_on[_shape(line)].add(number)
-    in_body = {line.text for page, edge in zip(pages, edges, strict=True) for line in page if line not in edge}
+    everywhere = Counter(_shape(line) for page in pages for line in page if 0 < len(line.text) <= LONGEST)
+    # A number alone on a line is a page number only if it keeps step with the pages; otherwise it is a test result.
+    offsets = Counter(_offset(line, number) for number, page in enumerate(pages) for line in _edges(page))
     lines: list[Line] = []
-    for number, (page, edge) in enumerate(zip(pages, edges, strict=True)):
-        furniture = [line for line in edge if _is_furniture(line, page, number, seen_on[_shape(line)], in_body)]
+    for number, page in enumerate(pages):
+        # Books repeat sentences too, such as "What is the diagnosis?", but those also turn up mid-page.
+        edges = [line for line in _edges(page) if everywhere[_shape(line)] < 2 * len(seen_on[_shape(line)])]
+        furniture = [line for line in edges if _shape(line) and _is_running(line, pages, number, seen_on[_shape(line)])]
+        furniture += [line for line in _edges(page) if not _shape(line) and offsets[_offset(line, number)] > 1]
         body = [line for line in page if line not in furniture]
         filled = [at for at, line in enumerate(body) if line.text]
         for line in body[filled[0] : filled[-1] + 1] if filled else ():
@@ -32,24 +37,29 @@ def body_lines(texts: list[str]) -> list[Line]:
     return lines
 
 
-def _is_furniture(line: Line, page: list[Line], number: int, seen_on: set[int], in_body: set[str]) -> bool:
-    if _PAGE_NUMBER.fullmatch(line.text):
-        return len(seen_on) > 1
-    if not seen_on & {number - 2, number - 1, number + 1, number + 2} or len(line.text) > 100:
+def _is_running(line: Line, pages: list[list[Line]], number: int, seen_on: set[int]) -> bool:
+    """Whether a line at a page's edge is a running header or footer."""
+    is_marked = line.kind in ("letter", "key") or (line.kind == "number" and (line.style != "1" or len(line.rest) < 4))
+    if is_marked or len(line.text) > LONGEST or line.text[0].islower():
         return False
-    if line.kind in ("letter", "key") or (line.kind == "number" and (line.style != "1" or len(line.rest) < 4)):
-        return False
-    after = [other for other in page[page.index(line) + 1 :] if other.text]
-    if line.kind in HEADINGS or (after and after[0].mark == 1 and after[0].kind == "number" and line.kind == "text"):
-        # A real heading at the top of a page reads like the running headers that follow it.
-        is_repeated_below = any(
-            other.kind in HEADINGS and other.rest == line.rest and other.kind == line.kind for other in after
-        )
-        is_continued = bool(seen_on & {number - 1, number - 2})
-        starts_afresh = any(other.kind == "number" and other.mark == 1 for other in after[:2])
-        return is_repeated_below or (is_continued and not starts_afresh) or not after
-    # Books repeat sentences too, such as "What is the diagnosis?". Those end like sentences, or also occur mid-page.
-    return not (line.text[-1] in ".?:" and (line.text in in_body or len(seen_on) < 4)) and not line.text[0].islower()
+    if line.text[-1] in ".?:":
+        return len(seen_on) >= max(4, len(pages) / 3)
+    after = [other for other in pages[number][pages[number].index(line) + 1 :] if other.text]
+    before = [other for page in pages[max(0, number - 2) : number] for other in page if other.text]
+    # A running header repeats a heading that stands further down its own page, or on an earlier one.
+    headings = (other for other in after if other.kind in HEADINGS and other.kind in (line.kind, "chapter"))
+    if any((other.rest or other.text) == (line.rest or line.text) for other in headings):
+        return True
+    is_mid_question = any(other.text[-1] in "?:" for other in before[-2:])
+    if after and (line.kind in HEADINGS or (after[0].mark == 1 and after[0].kind == "number" and not is_mid_question)):
+        is_announced = any(_shape(line) in (_shape(other), other.rest) for other in before)
+        return is_announced and bool(seen_on - {number}) and not (line.kind == "answers" and after[0].mark == 1)
+    return bool(seen_on & {number - 2, number - 1, number + 1, number + 2})
+
+
+def _offset(line: Line, page: int) -> int | None:
+    found = _PAGE_NUMBER.fullmatch(line.text)
+    return int(found[1]) - page if found else None
 
 
 def _paginate(lines: list[Line]) -> list[list[Line]]:
@@ -63,12 +73,9 @@ def _paginate(lines: list[Line]) -> list[list[Line]]:
             alike[_shape(line)] += [] if is_heading else [(at, int(_DIGITS.findall(found[0])[0]))]
     marks: list[tuple[int, int]] = []
     for group in alike.values():
-        steps = [0 < b[1] - a[1] <= 2 and b[0] - a[0] > 8 for a, b in itertools.pairwise(group)]
-        if (
-            steps
-            and sum(steps) >= 0.8 * len(steps)
-            and (len(steps) > 1 or _PAGE_NUMBER.fullmatch(lines[group[0][0]].text))
-        ):
+        steps = [0 < after[1] - mark[1] <= 2 for mark, after in itertools.pairwise(group)]
+        is_apart = sum(after[0] - mark[0] > 8 for mark, after in itertools.pairwise(group)) > len(steps) / 2
+        if is_apart and sum(steps) >= 0.8 * len(steps) and (len(steps) > 1 or not _shape(lines[group[0][0]])):
             marks += [mark for at, mark in enumerate(group) if any(steps[max(0, at - 1) : at + 1])]
     if not marks:
         return [lines]

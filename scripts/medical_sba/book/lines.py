@@ -23,15 +23,14 @@ _NUMBER = re.compile(
 _UNNUMBERED = re.compile(r"question(?: type)?\s*:\s*", re.IGNORECASE)
 _LETTER = re.compile(r"([(\[])?([A-Ja-j])(?:([.):\]])(?:\s+|$|(?=[A-Z][a-z]))|\s+[-–—]\s+|\s{2,}|\t)")
 KEY = re.compile(
-    r"(?:the )?(?:(?:correct|right|best) )?(?:answer|ans|key|(?<=correct )option|correct)(?: is:?|\s*[:.=–—-])\s*", re.I
+    r"(?:the )?(?:(?:correct|right|best) )?(?:answer|ans|key|(?<=correct )option|correct)(?: is:?|\s*[:.=–—-])\s*",
+    re.IGNORECASE,
 )
-_CHAPTER = re.compile(
-    r"(?:chapter|section|part|unit|paper)\s+(\d+|[IVX]+|one|two|three|four|five|six|seven|eight|nine|ten)\b"
-    r"[\s.:–—-]*(.*)",
-    re.I,
-)
+_ORDINAL = r"\d+|[IVX]+|one|two|three|four|five|six|seven|eight|nine|ten"
+_CHAPTER = re.compile(rf"(?:chapter|section|part|unit|paper)\s+({_ORDINAL})\b[\s.:–—-]*(.*)", re.IGNORECASE)
 _SECTION = re.compile(
-    r"(?:(?P<before>.{1,60}?)[\s:–—(-]+)??(?:(?P<answers>answers(?: (?:and|&|with) \w+)?|answer key|solutions)|questions)"
+    r"(?:(?P<before>.{1,60}?)[\s:–—(-]+)??"
+    r"(?:(?P<answers>answers(?: (?:and|&|with) \w+)?|answer key|solutions)|questions)"
     r"\)?(?:\s*(?:[:–—-]|to|for)\s*(?P<after>.{0,60}))?",
     re.IGNORECASE,
 )
@@ -52,7 +51,7 @@ class Line:
 
 def parse_line(raw: str, page: int | None) -> Line:
     text = _MARKDOWN.sub("", raw.strip()).strip()
-    is_heading, text = text.startswith("#"), text.lstrip("#").strip()
+    is_heading, text = bool(re.match(r"#+ ", text)), text.lstrip("#").strip()
     if not text:
         return Line("", page, "blank")
     if len(text) < 100 and (heading := _parse_heading(text, page, is_heading)):
@@ -69,7 +68,8 @@ def parse_line(raw: str, page: int | None) -> Line:
     if found := _LETTER.match(text):
         style = f"{found[1] or ''}{'A' if found[2].isupper() else 'a'}{found[3] or ''}"
         return Line(text, page, "letter", style, ord(found[2].upper()) - 64, text[found.end() :])
-    if is_heading and not text.lower().startswith(("explanation", "options", "rationale", "discussion")):
+    is_title = is_heading and looks_like_title(text.lstrip("0123456789.: "))
+    if is_title and not text.lower().startswith(("explanation", "options", "rationale", "discussion")):
         return Line(text, page, "chapter", rest=text)
     return Line(text, page, rest=text)
 
@@ -78,8 +78,9 @@ def split_line(line: Line) -> Iterator[Line]:
     """Take apart a line that holds several options, or a row of a grid of answers."""
     if line.kind in ("number", "text") and len(line.text) < 200 and _GRID.fullmatch(line.text):
         entries = re.findall(r"(\d+)\W+([A-Ja-j])", line.text)
-        yield from (parse_line(f"{number}. {letter}", line.page) for number, letter in entries)
-        return
+        if len(entries) > 1 or line.kind == "text":
+            yield from (parse_line(f"{number}. {letter}", line.page) for number, letter in entries)
+            return
     if line.kind == "letter" and line.mark == 1:
         markers = [line.style.replace("A", letter).replace("a", letter.lower()) for letter in "BCDEFGH"]
         cuts = [0]
@@ -101,10 +102,11 @@ def looks_like_title(text: str) -> bool:
 def _parse_heading(text: str, page: int | None, is_marked: bool) -> Line | None:
     kind: Kind = "chapter"
     title = text
-    if section := _SECTION.fullmatch(text):
+    if section := "best answer" not in text.lower() and _SECTION.fullmatch(text):
         title = (section["before"] or section["after"] or "").strip()
         is_titled = all(word[0].isupper() or not word[0].isalpha() or word in _SMALL_WORDS for word in title.split())
-        if not is_marked and (not is_titled or text[0].islower() or text[-1] == "." or _NUMBER.match(text)):
+        is_item = _NUMBER.match(text) or _LETTER.match(text) or (section["before"] and text.endswith(" questions"))
+        if not is_marked and (not is_titled or text[0].islower() or text[-1] == "." or is_item):
             return None
         kind = "answers" if section["answers"] else "questions"
     chapter = _CHAPTER.fullmatch(title)

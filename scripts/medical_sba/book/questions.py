@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from .entries import in_lists, read_entry
 from .lines import HEADINGS, Line, Text, looks_like_title
 
-MIN_OPTIONS, OPTION_LINES = 3, 8
+MIN_OPTIONS, OPTION_LINES, STEM_LINES = 3, 8, 120
 _LABEL = re.compile(r"^(?:clinical case|vignette|stem)\s*:\s*", re.IGNORECASE)
 _SHARED = re.compile(r"\bquestions (\d+)\s*(?:[-–]|to|and)\s*(\d+)\b", re.IGNORECASE)
 
@@ -71,7 +72,9 @@ class _Finder:
 
     def pass_over(self, at: int) -> None:
         line = self._lines[at]
-        if line.kind in HEADINGS:
+        if line.kind == "answers" and not self.found:  # a table of contents
+            self._numbers.clear()
+        elif line.kind in HEADINGS:
             is_new = line.kind == "chapter" and not any(chapter.is_named_by(line) for chapter in self._chapters)
             self._in_answers = line.kind == "answers" or (self._in_answers and line.kind == "chapter" and not is_new)
             self._headings.append(at)
@@ -80,7 +83,7 @@ class _Finder:
             self._keep_optionless()
         elif line.kind == "number" and line.style == self._numbering:
             entry = read_entry(self._lines, at)
-            if not entry or (entry.form == "loose" and not self._in_answers):
+            if not entry or (entry.form == "loose" and (not self._in_answers or self._is_under_title(at))):
                 self._numbers.append(at)
             elif self._in_answers:
                 self._numbers.clear()
@@ -109,40 +112,34 @@ class _Finder:
     def _openings(self, options_at: int) -> list[int]:
         """The line that opens this question, after those of any questions before it that have no options."""
         lines, numbers = self._lines, self._numbers[-200:]
-        if self._numbering.startswith("q:"):
+        if self._numbering.startswith("q:") or not numbers:
             return numbers[-1:]
-        expected = self.found[-1].number + 1 if self.found else 1
-        listed = in_lists(lines, numbers) if not self._numbering.startswith("q") else set()
-        free = [at for at in numbers if at not in listed and _follows_a_break(lines, at)] or [
-            at for at in numbers if at not in listed
-        ]
-        if self._headings or not self.found:
-            first = next((at for at in numbers if lines[at].mark in (1, expected)), None)
-            if first is not None and not self._in_answers:
-                free = [first, *(at for at in free if at > first)]
-                expected = lines[first].mark
-            elif not self.found:
-                return free[-1:]
+        expected, is_named = self.found[-1].number + 1 if self.found else 1, self._numbering == "q"
+        listed = set() if is_named else in_lists(lines, numbers)
+        free = [at for at in numbers if at not in listed and (is_named or _follows_a_break(lines, at))]
+        if (self._headings or not self.found) and not self._in_answers:
+            first = next((at for at in numbers if lines[at].mark in (1, expected)), numbers[-1])
+            free, expected = [first, *(at for at in free if at > first)], lines[first].mark
         chain: list[int] = []
         for at in free:
             if lines[at].mark == expected + len(chain):
                 chain.append(at)
         if chain:
             return chain
-        # A list can run on into the next question's number.
-        ends = [
-            at
-            for at, after in zip(numbers, [*numbers[1:], None], strict=False)
-            if after is None or lines[after].mark != lines[at].mark + 1
-        ]
+        near = [at for at in numbers if options_at - at < STEM_LINES]
+        if near and self._is_under_title(near[-1]):
+            return near[-1:]
+        # A list can run on into the next question's number, so the last item of each list is a candidate.
+        ends = [at for at, after in pairwise(near) if lines[after].mark != lines[at].mark + 1] + near[-1:]
         for wanted in ([expected], [1], range(expected + 1, expected + 4)):
-            if len(matches := [at for at in ends if lines[at].mark in wanted and options_at - at < 120]) == 1:
+            if len(matches := [at for at in ends if lines[at].mark in wanted]) == 1:
                 return matches
-        return (
-            [at for at in free[-1:] if self._numbering.startswith("q") or not self._in_answers][:1]
-            if free and options_at - free[-1] < 40
-            else []
-        )
+        return [at for at in near[-1:] if at in free and (is_named or not self._in_answers)]
+
+    def _is_under_title(self, at: int) -> bool:
+        """Whether this could be question 1 of a chapter whose heading is a bare title."""
+        above = [line for line in self._lines[max(0, at - 3) : at] if line.text][-1:]
+        return self._lines[at].mark == 1 and any(line.kind == "text" and looks_like_title(line.text) for line in above)
 
     def _chapter_at(self, start: int) -> tuple[Chapter, int]:
         """The chapter of a question that opens here, and the first line that belongs to neither the answer before."""
@@ -175,14 +172,16 @@ class _Finder:
     def _end_of_option(self, at: int) -> int:
         """The last option goes on while its lines are full, or the next one carries on a sentence."""
         lines, stop = self._lines, at + 1
-        while stop < min(len(lines), at + OPTION_LINES) and (
-            lines[stop].kind == "text" or _is_species(lines, at, stop)
-        ):
-            before, line = lines[stop - 1].text, lines[stop].text
-            is_full = len(before) + len(line.split()[0]) > self._text.width * 0.85 and before[-1] != "."
-            if line.lower().startswith("explanation") or not (is_full or line[0].islower() or not lines[at].rest):
+        for following in range(at + 1, min(len(lines), at + OPTION_LINES)):
+            before, line = lines[stop - 1].text, lines[following]
+            if not line.text:
+                continue
+            is_full = len(before) + len(line.text.split()[0]) > self._text.width * 0.85 and before[-1] != "."
+            goes_on = line.text[0].islower() or (following == stop and (is_full or not lines[at].rest))
+            is_text = line.kind == "text" or _is_species(lines, at, following)
+            if not (is_text and goes_on) or line.text.lower().startswith("explanation"):
                 break
-            stop += 1
+            stop = following + 1
         return stop
 
     def _find_shared_case(self, start: int, number: int) -> int:
@@ -251,13 +250,8 @@ def _is_species(lines: list[Line], option: int, at: int) -> bool:
 
 def _follows_a_break(lines: list[Line], at: int) -> bool:
     """Whether a number opens a line of its own accord, and not because a sentence wrapped just before it."""
-    before = lines[at - 1]
-    return (
-        not at
-        or before.kind != "text"
-        or not (before.text[-1].isalpha() and len(before.text) > 50 and len(lines[at].rest) < 200)
-        or not before.text.split()[-1].islower()
-    )
+    before = lines[at - 1].text if at and lines[at - 1].kind == "text" else ""
+    return not (len(before) > 50 and before.split()[-1].isalpha() and before.split()[-1].islower())
 
 
 def _bare(title: str) -> str:
