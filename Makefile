@@ -8,9 +8,11 @@ VALUES := RECIPE SOURCE OUT ENDPOINT BUDGET LIMIT CONFIG REPO
 $(foreach name,$(VALUES),$(eval override $(name) := $$(value $(name))))
 export $(VALUES)
 flag = $(if $($(2)),--$(1) "$$$(2)")
+switch = $(if $(filter 1 yes true,$($(2))),--$(1))
+FOLDER := $(if $(OUT),"$$OUT","build/$${RECIPE:-knowledge-qa}")
 RECIPES := $(if $(RECIPE),"$$RECIPE",$(if $(SOURCE)$(OUT)$(ENDPOINT)$(CONFIG),knowledge-qa,knowledge-qa medical-sba))
 
-.PHONY: build validate test test-slow lint
+.PHONY: build validate publish reproduce app space test test-slow lint
 
 build: .venv/.core $(if $(filter local,$(ENDPOINT)),.venv/.local)
 	@for recipe in $(RECIPES); do \
@@ -21,13 +23,28 @@ build: .venv/.core $(if $(filter local,$(ENDPOINT)),.venv/.local)
 validate: .venv/.core
 	@$(ROWSMITH) validate $(if $(OUT),"$$OUT")
 
+publish: .venv/.core
+	@$(ROWSMITH) publish $(FOLDER) --repo "$$REPO" $(call switch,public,PUBLIC) $(call switch,dry-run,DRY_RUN)
+
+# REPO names a published release, OUT or RECIPE one of your own; bare, it reproduces the bundled examples.
+reproduce: .venv/.core $(if $(REPO)$(OUT)$(RECIPE)$(SOURCE),,build)
+	@for release in $(if $(REPO),"$$REPO",$(if $(OUT)$(RECIPE)$(SOURCE),$(FOLDER),build/example/*)); do \
+		$(ROWSMITH) reproduce "$$release" $(call flag,source,SOURCE) || exit; \
+	done
+
+app: .venv/.app
+	@$(ROWSMITH) app $(if $(OUT),"$$OUT")
+
+space: .venv/.core
+	@$(ROWSMITH) space --repo "$$REPO" $(call switch,public,PUBLIC)
+
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
 
-test-slow: .venv/.dev .venv/.local
+test-slow: .venv/.dev .venv/.app .venv/.local
 	$(BIN)/pytest -q -m slow
 
-lint: .venv/.dev
+lint: .venv/.dev .venv/.app
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

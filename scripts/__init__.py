@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .api import build, import_batch, inspect, validate
+    from .api import build, import_batch, inspect, publish, reproduce, validate
     from .errors import Error, Rejected
     from .medical_sba.checks import check_translation
 
-__all__ = ["Error", "Rejected", "build", "check_translation", "import_batch", "inspect", "validate"]
+__all__ = [
+    "Error",
+    "Rejected",
+    "build",
+    "check_translation",
+    "import_batch",
+    "inspect",
+    "publish",
+    "reproduce",
+    "validate",
+]
 _HOMES = ("errors", "api", "medical_sba.checks")
 
 

@@ -11,17 +11,18 @@ from .errors import Rejected, UsageError
 from .llm.batch import Imported, import_results
 from .llm.log import CallLog
 from .recipe import Recipe
-from .recipes import BUILT_IN, find_recipe
+from .recipes import BUILT_IN, find_recipe, recipe_of
 from .release.fetch import open_release
 from .release.layout import Row
-from .release.manifest import read_manifest
+from .release.manifest import find_release
 from .release.validate import RowChecker, check_lines, check_release
 from .settings import load_settings, read_toml
 from .sources.decode import TextFile
 
 if TYPE_CHECKING:
-    from .engine.build import Result
     from .engine.plan import Budget
+    from .engine.reproduce import Verdict
+    from .engine.result import Result
 
 Location = str | Path
 AnyRecipe = str | Recipe[Any]
@@ -77,11 +78,47 @@ def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
     """The faults of a release (a folder or a Hub id) or of a JSON Lines file; empty when it is valid."""
     if not Path(target).is_file():
         with open_release(target) as release:
-            return check_release(release, find_recipe(recipe or read_manifest(release).recipe).layout)
+            return check_release(release, recipe_of(release, recipe).layout)
     file = TextFile(Path(target), "utf-8")
     checker = RowChecker((find_recipe(recipe) if recipe else _guess_recipe(file)).layout)
     faults, rows = check_lines(file.path.name, file.lines(), checker.faults)
     return faults if rows else [f"{file.path.name}: holds no rows"]
+
+
+def publish(
+    out: Location,
+    repo: str,
+    *,
+    public: bool = False,
+    dry_run: bool = False,
+    include_source: Location | Sequence[Location] = (),
+    confirm: Callable[[str], bool] = lambda question: False,
+    recipe: AnyRecipe | None = None,
+) -> list[str]:
+    """Upload a release in one commit, and say what was done. `confirm` is asked before replacing others' files."""
+    from .release.publish import publish_release
+
+    release = find_release(Path(out))
+    layout, sources = recipe_of(release, recipe).layout, _several(include_source)
+    return publish_release(release, layout, repo, public=public, dry_run=dry_run, sources=sources, confirm=confirm)
+
+
+def reproduce(
+    target: Location,
+    out: Location | None = None,
+    *,
+    source: Location | Sequence[Location] = (),
+    recipe: AnyRecipe | None = None,
+    quiet: bool = False,
+    on_step: Callable[[str], None] = lambda name: None,
+) -> "Verdict":
+    """Rebuild a release (a folder or a Hub id) from its source and recorded replies, and compare the two."""
+    from .engine.reproduce import reproduce_release
+
+    with open_release(target) as release:
+        found = recipe_of(release, recipe)
+        folder = Path(out or Path("build/reproduced", found.name))
+        return reproduce_release(release, found, folder, _several(source), quiet, on_step)
 
 
 def import_batch(out: Location, results: Location) -> Imported:

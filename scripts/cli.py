@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import importlib.util
 import os
 import shlex
 import sys
@@ -82,6 +83,41 @@ def _validate(args: argparse.Namespace) -> int:
     return status
 
 
+def _publish(args: argparse.Namespace) -> int:
+    from .api import publish
+
+    def confirm(question: str) -> bool:
+        return args.replace or (sys.stdin.isatty() and input(f"{question} [y/N] ").strip().lower() in ("y", "yes"))
+
+    options = {name: getattr(args, name) for name in ("public", "dry_run", "include_source", "recipe")}
+    print(*publish(args.folder, args.repo, confirm=confirm, **options), sep="\n")
+    return 0
+
+
+def _reproduce(args: argparse.Namespace) -> int:
+    from .api import reproduce
+
+    verdict = reproduce(args.target, args.out, source=args.source, recipe=args.recipe)
+    print(verdict)
+    return 0 if verdict.identical else 1
+
+
+def _app(args: argparse.Namespace) -> int:
+    if not importlib.util.find_spec("gradio"):
+        raise UsageError('The app needs the `app` extra: run `make app`, or pip install ".[app]" in a clone.')
+    from .app.page import launch
+
+    launch(review=Path(args.folder), recipe=args.recipe, port=args.port)
+    return 0
+
+
+def _space(args: argparse.Namespace) -> int:
+    from .release.space import upload_space, write_space
+
+    print(write_space(Path(args.to)) if args.to else upload_space(args.repo, args.public))
+    return 0
+
+
 def _import(args: argparse.Namespace) -> int:
     from .api import import_batch
 
@@ -134,6 +170,39 @@ def _parser() -> argparse.ArgumentParser:
     add = command("validate", _validate, "check a release or a JSON Lines file")
     add("targets", nargs="*", metavar="DIR|FILE|HUB_ID", help="default: every release under build/")
     add("--recipe", help="default: told from the manifest or the first row")
+
+    own_recipe = "the .py file of a recipe that is not built in"
+    add = command("publish", _publish, "validate a release and upload it to the Hub in one commit")
+    add("folder", metavar="DIR")
+    add("--repo", required=True, metavar="OWNER/NAME")
+    add("--public", action="store_true", help="make a new repository public, or publish to one that already is")
+    add("--dry-run", action="store_true", help="list what would go up; needs no token")
+    add("--include-source", nargs="+", default=[], metavar="PATH", help="also upload these input files of the build")
+    add("--replace", action="store_true", help="overwrite files that rowsmith did not write, without asking")
+    add("--recipe", help=own_recipe)
+
+    add = command("reproduce", _reproduce, "rebuild a release from its source and recorded replies, with no key")
+    add("target", metavar="DIR|HUB_ID")
+    add("--out", metavar="DIR", help="default: build/reproduced/RECIPE")
+    add(
+        "--source",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="your copies of its source and glossary",
+    )
+    add("--recipe", help=own_recipe)
+
+    add = command("app", _app, "reproduce, try and review in a browser, on loopback")
+    add("folder", nargs="?", default="build", metavar="DIR", help="an output folder, or one that holds several")
+    add("--port", type=int)
+    add("--recipe", help=own_recipe)
+
+    add = command("space", _space, "upload the app as a self-contained Space, or write its folder")
+    add("--repo", default="", metavar="OWNER/NAME")
+    add("--public", action="store_true")
+    add("--to", metavar="DIR", help="write the Space here and upload nothing")
 
     add = command("import", _import, "take OpenAI batch results into the call log")
     add("folder", metavar="DIR")

@@ -16,11 +16,11 @@ class UsageError(Error):
 
 
 class Rejected(Exception):
-    """A row's content failed. `fields` keeps what was made so far, for a person to look at."""
+    """A row's content failed. `fields` is what the step would have returned, where a reviewer may overrule it."""
 
     def __init__(self, reason: str, detail: str = "", fields: dict[str, Any] | None = None) -> None:
         super().__init__(reason, detail, fields)
-        self.reason, self.detail, self.fields = reason, detail, fields or {}
+        self.reason, self.detail, self.fields = reason, detail, fields
 
 
 class Pending(Exception):

@@ -39,6 +39,7 @@ class Recipe(Generic[S]):
     steps: Callable[[S], list[Step[S]]]  # called for each pass over the rows, so a step may keep state
     layout: Layout
     text: Callable[[Row], str] = lambda row: row["question"]  # the content of a row as read
+    check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
     default_source: str | None = None
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source
 

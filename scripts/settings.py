@@ -95,6 +95,16 @@ def load_settings(kind: type[S], *layers: Mapping[str, Any]) -> S:
         raise UsageError("\n".join(_explain(kind, fault) for fault in error.errors())) from None
 
 
+def recorded_settings(kind: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Keep only what a release may record, so that a stranger's manifest can name no file, address or variable."""
+    kept: dict[str, Any] = {}
+    for name, field in kind.model_fields.items():
+        if name in values and not field.exclude:
+            is_nested = isinstance(field.default, BaseModel) and isinstance(values[name], dict)
+            kept[name] = recorded_settings(type(field.default), values[name]) if is_nested else values[name]
+    return kept
+
+
 def read_toml(path: Path, path_keys: Sequence[str] = ()) -> dict[str, Any]:
     if not path.is_file():
         raise UsageError(f"{path}: no such settings file.")

@@ -10,6 +10,7 @@ from hypothesis import settings
 
 import rowsmith
 from rowsmith import cli
+from tests.hub import TOKEN, Hub
 from tests.provider import Provider
 from tests.replies import write_questions
 
@@ -23,6 +24,35 @@ def _own_folder_and_no_keys(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in [name for name in os.environ if name.endswith("_API_KEY") or name == "HF_TOKEN"]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """The real Hub client and `datasets`, pointed at a stand-in. Both read their address when they are imported."""
+    import datasets.config
+    from huggingface_hub import constants
+
+    stand_in = Hub()
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr(
+        constants, "HUGGINGFACE_CO_URL_TEMPLATE", stand_in.url + "/{repo_id}/resolve/{revision}/{filename}"
+    )
+    for name, value in {
+        "ENDPOINT": stand_in.url,
+        "HF_HUB_DISABLE_XET": True,
+        "HF_HUB_CACHE": str(tmp_path / "hub"),
+        "HF_TOKEN_PATH": str(tmp_path / "token"),
+    }.items():
+        monkeypatch.setattr(constants, name, value)
+    for name, value in {
+        "HF_ENDPOINT": stand_in.url,
+        "HF_UPDATE_DOWNLOAD_COUNTS": False,
+        "USE_PARQUET_EXPORT": False,
+        "HF_DATASETS_CACHE": tmp_path / "datasets",
+    }.items():
+        monkeypatch.setattr(datasets.config, name, value)
+    yield stand_in
+    stand_in.close()
 
 
 @pytest.fixture

@@ -162,7 +162,7 @@ def test_only_the_glossary_terms_in_a_question_are_sent(build, provider, name, c
         provider, [{"question": "Why?", "options": ["Gout", "Asthma", "Angina"], "answer": "A"}], glossary=name
     )
     assert list(json.loads(provider.requests[1]["messages"][-1]["content"])["glossary"].values()) == ["نقرس"]
-    assert result.manifest.inputs["glossary"]["files"][0]["name"] == name
+    assert result.manifest.inputs["glossary"].files[0].name == name
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from ..errors import Error, UsageError
 from ..release.manifest import MANIFEST, read_manifest
 
-LOG, SCRATCH = "calls.sqlite", ".scratch"
+LOG, REVIEWS, SCRATCH = "calls.sqlite", "reviews.jsonl", ".scratch"
 REPORTS = ("rejected.jsonl", "pending.jsonl")
 _RANKS = {"example": 0, "sample": 0, "partial": 1, "limited": 2, "complete": 3}
 

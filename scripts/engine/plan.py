@@ -28,6 +28,7 @@ class Plan:
     endpoints: dict[str, Endpoint] = field(default_factory=dict)
     budget_usd: float | None = None
     replies: Path | None = None  # a given log, used in place of the folder's own
+    original: Path | None = None  # the release being reproduced
     limit: int | None = None
     until: str | None = None
     reject_pending: bool = False

@@ -18,9 +18,11 @@ from tqdm import tqdm
 from ..errors import Error, Pending, Rejected
 from ..llm.chat import LLM
 from ..llm.client import Client
-from ..recipe import Step
+from ..recipe import Outcome, Step
+from ..release.layout import Row
 from ..settings import Settings
 from . import table
+from .reviews import Reviews
 from .table import LIVE, PENDING, REJECTED, Batch
 
 BLOCK = 64  # rows over which a step's rejects are weighed
@@ -31,6 +33,7 @@ CANARIES = 8
 class Runner:
     client: Client
     settings: Settings
+    reviews: Reviews
     scratch: Path
     quiet: bool = False
     on_step: Callable[[str], None] = lambda name: None
@@ -44,7 +47,7 @@ class Runner:
             with tqdm(
                 desc=f"{step.name:<9}", total=total, unit="row", disable=self.quiet or not total, mininterval=pace
             ) as bar:
-                rows = self._map(rows, _Pass(step, self.client, self.settings, bar))
+                rows = self._map(rows, _Pass(step, self, bar))
         return rows
 
     def _map(self, rows: datasets.Dataset, work: "_Pass") -> datasets.Dataset:
@@ -74,8 +77,9 @@ class Runner:
 class _Pass:
     """One step's way through the rows."""
 
-    def __init__(self, step: Step[Any], client: Client, settings: Settings, bar: "tqdm[Any]") -> None:
-        self.step, self._client, self._settings, self._bar = step, client, settings, bar
+    def __init__(self, step: Step[Any], runner: Runner, bar: "tqdm[Any]") -> None:
+        self.step, self._client, self._settings, self._bar = step, runner.client, runner.settings, bar
+        self._reviews = runner.reviews
         self._run: Callable[..., Any] = step.run
         self._turn, self._room = asyncio.Lock(), asyncio.Semaphore(BLOCK)
         self._is_open, self._started = False, 0
@@ -87,7 +91,7 @@ class _Pass:
         for at, state in enumerate(states):
             if state == LIVE:
                 row = orjson.loads(rows[at])
-                states[at] = table.apply(row, self.step.name, self._run(row, self._settings))
+                states[at] = self._apply(row, self._run(row, self._settings))
                 rows[at] = orjson.dumps(row)
                 self._count(states[at])
         return {"state": states, "row": rows}
@@ -111,7 +115,7 @@ class _Pass:
                 outcome = await self._run(row, LLM(self._client, row["calls"]), self._settings)
             except (Rejected, Pending) as failure:
                 outcome = failure.with_traceback(None)
-            states[at] = table.apply(row, self.step.name, outcome)
+            states[at] = self._apply(row, outcome)
             rows[at] = orjson.dumps(row)
         except Exception as bug:  # `map` would report it only after every earlier batch, spending all the while
             error = Error(f"The step {self.step.name} failed on source row {row['source_index']}: {bug!r}")
@@ -128,6 +132,12 @@ class _Pass:
             self._is_open = True  # only BLOCK rows are at stake until one has come out well
             for _ in range(2 * max((role.max_concurrency for role in self._client.roles.values()), default=0)):
                 self._room.release()
+
+    def _apply(self, row: Row, outcome: Outcome | Pending) -> int:
+        if isinstance(outcome, Rejected) and outcome.fields is not None:
+            row |= outcome.fields
+            outcome = None if self._reviews.overrules(row, outcome.reason) else outcome
+        return table.apply(row, self.step.name, outcome)
 
     def _weigh_reject(self, block: int, reject: Rejected) -> None:
         reasons = self._rejects[block]

@@ -8,28 +8,32 @@ from collections.abc import Iterator
 import orjson
 
 from ..release.card import dollars
-from .build import Result
+from .result import Result
 
 
 def summarize(result: Result, command: str) -> str:
     """`command` is how the user started this build, to be given back with changes."""
-    manifest, plan = result.manifest, result.plan
-    counts = manifest.counts
+    manifest, plan, lines = result.manifest, result.plan, tally(result)
+    if result.release:
+        lines.append(f"Release ({manifest.status}, validated): {result.release}")
+    if result.home.name == "partial" and result.home != plan.out:
+        lines.append(f"The fuller release in {plan.out / 'release'} was left as it is.")
+    if manifest.counts.rejected:
+        lines.append(f"Rejected rows and why: {result.home / 'rejected.jsonl'}")
+    return "\n".join([*lines, "", *_next_steps(result, command)])
+
+
+def tally(result: Result) -> list[str]:
+    manifest, counts = result.manifest, result.manifest.counts
     lines = [
         f"{manifest.recipe}: {counts.source:,} source rows = {counts.kept:,} kept + {counts.rejected:,} rejected"
         f" + {counts.pending:,} pending",
         *(f"  {loss.rows:>7,} {loss.state} at {loss.step}: {loss.reason}" for loss in manifest.funnel),
     ]
-    if plan.kind != "example":
+    if result.plan.kind != "example":
         unsettled = f", and up to {dollars(manifest.unsettled_usd)} for calls that brought no bill"
         lines.append(f"Spent in this folder: {dollars(manifest.cost_usd)}{unsettled if manifest.unsettled_usd else ''}")
-    if result.release:
-        lines.append(f"Release ({manifest.status}, validated): {result.release}")
-    if result.home.name == "partial" and result.home != plan.out:
-        lines.append(f"The fuller release in {plan.out / 'release'} was left as it is.")
-    if counts.rejected:
-        lines.append(f"Rejected rows and why: {result.home / 'rejected.jsonl'}")
-    return "\n".join([*lines, "", *_next_steps(result, command)])
+    return lines
 
 
 def _next_steps(result: Result, command: str) -> Iterator[str]:

@@ -47,7 +47,6 @@ def load(rows: Iterable[Row | Rejected], text: Callable[[Row], str], folder: Pat
 def apply(row: Row, step: str, outcome: Row | Rejected | Pending | None) -> int:
     """Record a step's outcome in the row, and return the row's state."""
     if isinstance(outcome, Rejected | Pending):
-        row |= outcome.fields if isinstance(outcome, Rejected) else {}
         row["outcome"] = {"step": step, "reason": outcome.reason, "detail": outcome.detail}
         return REJECTED if isinstance(outcome, Rejected) else PENDING
     row |= outcome or {}

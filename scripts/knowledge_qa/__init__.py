@@ -4,7 +4,7 @@ rowsmith build knowledge-qa --endpoint openrouter --budget 40
 """
 
 from ..recipe import Recipe, Step
-from .answer import answer, hardest_first
+from .answer import answer, check_correction, hardest_first
 from .assemble import LAYOUT, assemble
 from .format import format_question
 from .read import read_questions
@@ -30,6 +30,7 @@ RECIPE = Recipe(
     read=read_questions,
     steps=steps,
     layout=LAYOUT,
+    check_correction=check_correction,
     default_source=SOURCE,
     default_terms={"license": "odc-by", "source_credit": f"{SOURCE}, by Aratako"},
 )

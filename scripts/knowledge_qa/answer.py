@@ -9,16 +9,36 @@ from ..text.degenerate import is_echo, is_looping
 from ..text.language import is_in_language
 from .settings import EFFORTS, KnowledgeSettings
 
+FAULTS = {
+    "empty_reply": "The answer has no letter or digit.",
+    "garbled": "The reply holds broken characters.",
+    "trace_as_answer": "The answer holds think tags.",
+    "echo": "The answer only repeats the question.",
+    "looping": "The reply repeats itself.",
+    "wrong_language": "The reply is not in the language of the question.",
+}
+
 
 async def answer(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
-    def check(reply: Reply) -> Rejected | None:
-        reason = find_answer_fault(row["question"], reply.text, reply.trace, settings)
-        return Rejected(reason, fields={"answer": reply.text, "trace": reply.trace}) if reason else None
-
     role, question = settings.answerer, row["question"]
-    reply = await llm.chat(role, system=settings.persona, user=question, effort=row["effort"], check=check)
-    trace = "" if role.reasoning == "off" else reply.trace
-    return {"answer": reply.text, "trace": trace, "generator": reply.model, "trace_tokens": reply.reasoning_tokens}
+
+    def fields(reply: Reply) -> Row:
+        trace = "" if role.reasoning == "off" else reply.trace
+        return {"answer": reply.text, "trace": trace, "generator": reply.model, "trace_tokens": reply.reasoning_tokens}
+
+    def check(reply: Reply) -> Rejected | None:
+        reason = find_answer_fault(question, reply.text, reply.trace, settings)
+        return Rejected(reason, FAULTS[reason], fields(reply)) if reason else None
+
+    return fields(await llm.chat(role, system=settings.persona, user=question, effort=row["effort"], check=check))
+
+
+def check_correction(row: Row, edited: list[str], settings: KnowledgeSettings) -> list[str]:
+    _, asked, said = row["messages"]
+    reason = find_answer_fault(asked["content"], said["content"], said.get("reasoning", ""), settings)
+    if not is_in_language(asked["content"], settings.language, is_question=True):
+        reason = "wrong_language"
+    return [reason] if reason else []
 
 
 def hardest_first(row: Row) -> int:

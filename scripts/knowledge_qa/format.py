@@ -20,9 +20,10 @@ REPLY = Schema(
 async def format_question(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
     reply = await llm.chat(settings.formatter, system=settings.format_prompt, user=row["question"], schema=REPLY)
     verdict = reply.json()
+    question = verdict["question"].strip() or row["question"]
+    fields = {"question": question, "effort": verdict["effort"], "formatter": reply.model}
     if not verdict["is_knowledge_question"]:
-        return Rejected("not_knowledge", "The formatter judged it not to be a knowledge question.")
-    question = verdict["question"].strip()
+        return Rejected("not_knowledge", "The formatter judged it not to be a knowledge question.", fields)
     if reason := find_rewrite_fault(row["question"], question, settings.language, settings.min_overlap):
-        return Rejected(reason, f"Rewritten as: {question[:300]}")
-    return {"question": question, "effort": verdict["effort"], "formatter": reply.model}
+        return Rejected(reason, f"Rewritten as: {question[:300]}", fields)
+    return fields

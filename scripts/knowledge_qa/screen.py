@@ -19,11 +19,12 @@ def new_screen(settings: KnowledgeSettings) -> Check:
         question = row["question"]
         if not any(map(str.isalnum, question)):
             return Rejected("empty", "The question has no letter or digit.")
+        fields = {"original_question": question, "effort": settings.effort}
         if len(question) > settings.max_question_chars:
             return Rejected("oversized", f"{len(question):,} characters; the limit is {settings.max_question_chars:,}.")
         if not is_in_language(question, settings.language, is_question=True):
-            return Rejected("wrong_language", f"The question is not in {settings.language}.")
-        return dedupe(row, settings) or {"original_question": question, "effort": settings.effort}
+            return Rejected("wrong_language", f"The question is not in {settings.language}.", fields)
+        return dedupe(row, settings) or fields
 
     return screen
 

@@ -12,7 +12,7 @@ from .question import prompt_of
 from .read import read_questions
 from .screen import new_screen
 from .settings import MedicalSettings
-from .translate import new_translate
+from .translate import check_correction, new_translate
 
 
 def steps(settings: MedicalSettings) -> list[Step[MedicalSettings]]:
@@ -31,5 +31,6 @@ RECIPE = Recipe(
     read=read_questions,
     steps=steps,
     layout=LAYOUT,
+    check_correction=check_correction,
     text=prompt_of,
 )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from ..paths import CARDS, SCHEMAS
 from ..release.card import spread
 from ..release.layout import Layout, Reader, Row
+from .checks import normalize
 from .question import ANSWER
 from .translate import RUBRIC
 
@@ -15,6 +16,11 @@ TEXTS = [name + suffix for suffix in SUFFIXES.values() for name in ("prompt", "c
 
 def _split(row: Row) -> str:
     return "train" if row["review_status"] != "model_flagged" else "needs_review"
+
+
+def _mark_reviewed(row: Row, status: str) -> Row:
+    mended: Row = {name: normalize(row[name]) for name in TEXTS if name.endswith("_fa")} | {"failed_checks": []}
+    return row | {"review_status": status, "accepted": True} | (mended if status == "human_corrected" else {})
 
 
 def _conversational(suffix: str) -> Callable[[Row], Row]:
@@ -71,6 +77,7 @@ LAYOUT = Layout(
     texts=lambda row: {name: row[name] for name in TEXTS},
     check=_check,
     split=_split,
+    mark_reviewed=_mark_reviewed,
     views={language: _conversational(suffix) for language, suffix in SUFFIXES.items()},
     figures=_figures,
     metadata={

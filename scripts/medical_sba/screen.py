@@ -44,9 +44,9 @@ def new_screen(settings: MedicalSettings) -> Callable[[Row, MedicalSettings], Ou
             return Rejected("conflicting_key", "Another copy of this question has a different key.")
         if (size := len(prompt_of(row))) > settings.max_question_chars:
             return Rejected("oversized", f"{size:,} characters; the limit is {settings.max_question_chars:,}.")
-        if figure := _FIGURE.search(row["stem"]):
-            return Rejected("needs_figure", f'It says "{figure[0]}".')
-        match = seen.match_or_add(" | ".join([row["stem"], *sorted(options)]), row["source_index"])
-        return Rejected(match[0], f"Repeats source row {match[1]}.") if match else None
+        if match := seen.match_or_add(" | ".join([row["stem"], *sorted(options)]), row["source_index"]):
+            return Rejected(match[0], f"Repeats source row {match[1]}.")
+        figure = _FIGURE.search(row["stem"])
+        return Rejected("needs_figure", f'It says "{figure[0]}".', fields={}) if figure else None
 
     return screen

@@ -47,6 +47,11 @@ def new_translate(settings: MedicalSettings) -> Callable[[Row, LLM, MedicalSetti
     return translate
 
 
+def check_correction(pair: Row, edited: list[str], _: MedicalSettings) -> list[str]:
+    names = {name.removesuffix("_fa") for name in edited}
+    return [f"{code} in {name}" for name in sorted(names) for code in check_translation(pair[name], pair[f"{name}_fa"])]
+
+
 def _check(english: Row, persian: Row) -> list[tuple[str, str]]:
     pairs = zip(_texts(english), _texts(persian), strict=True)
     failures = [(code, place) for (place, ours), (_, theirs) in pairs for code in check_translation(ours, theirs)]

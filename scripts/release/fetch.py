@@ -1,5 +1,6 @@
 """Find a release on disk, or download one from the Hub. What is downloaded is only ever read as data."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,29 +8,26 @@ from tempfile import TemporaryDirectory
 
 from ..errors import UsageError
 from ..sources.source import is_hub_id, resolve_revision
-from .manifest import MANIFEST, find_release, read_manifest
+from .hub import Hub
+from .manifest import MANIFEST, find_release
 
 
 @contextmanager
-def open_release(target: str | Path) -> Iterator[Path]:
+def open_release(target: str | Path, max_bytes: float = math.inf) -> Iterator[Path]:
     """`target` is a folder, or `owner/name` with an optional `@revision`."""
     repo, _, revision = str(target).partition("@")
     if Path(target).exists() or not is_hub_id(repo):
         yield find_release(Path(target))
         return
-    commit = resolve_revision(repo, revision or None)
+    hub, commit = Hub(repo), resolve_revision(repo, revision or None)
     with TemporaryDirectory() as folder:
-        _download(repo, commit, MANIFEST, folder)
-        for name in read_manifest(Path(folder)).files:
-            _download(repo, commit, name, folder)
+        with hub.errors():
+            files = hub.files(commit)
+            if sum(file.size for file in files.values()) > max_bytes:
+                raise UsageError(f"{repo} is larger than the limit of {max_bytes / 1e6:,.0f} MB.")
+            manifest = hub.manifest(commit, files, Path(folder))
+            if not manifest:
+                raise UsageError(f"{repo} is not a rowsmith release: it has no {MANIFEST} that this version reads.")
+            for name in files.keys() & {*manifest.files, *manifest.local_inputs()}:
+                hub.download(name, commit, Path(folder))
         yield Path(folder)
-
-
-def _download(repo: str, commit: str, name: str, folder: str) -> None:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        hf_hub_download(repo, name, repo_type="dataset", revision=commit, local_dir=folder)
-    except Exception as error:  # not found, gated and network errors share no base class
-        cause = " ".join(str(error).split())[:200]
-        raise UsageError(f"{repo} is not a whole rowsmith release: {name} cannot be downloaded ({cause}).") from None

@@ -14,7 +14,7 @@ from ..schema import Schema
 Row = dict[str, Any]
 Reader = Callable[[str], Iterator[Row]]  # the rows of a config, over all its splits
 SPLITS = ("train", "test", "needs_review")
-REPLIES, WITHHELD = "replay/replies.jsonl", "replay/withheld.jsonl"
+REPLIES, WITHHELD, REVIEWS = "replay/replies.jsonl", "replay/withheld.jsonl", "replay/reviews.jsonl"
 PROVENANCE = Schema(orjson.loads((SCHEMAS / "provenance.json").read_bytes()))
 
 
@@ -36,6 +36,7 @@ class Layout:
     texts: Callable[[Row], dict[str, str]] = chat_texts  # what a person reads, by dotted path
     check: Callable[[Row], Iterable[str]] = lambda row: ()  # what the schema cannot say, as `JSON path: message`
     split: Callable[[Row], str] = lambda row: "train"
+    mark_reviewed: Callable[[Row, str], Row] = lambda row, status: row
     views: dict[str, Callable[[Row], Row]] = field(default_factory=dict)  # more configs, made from accepted rows
     figures: Callable[[Reader], Row] = lambda read: {}  # measured for the card
     provenance: dict[str, str] = field(default_factory=dict)  # the columns that the recipe adds, with their dtypes

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, PositiveInt, ValidationError, field_validator
 
 from ..errors import Error, UsageError
+from ..sources.origin import Origin
 
 MANIFEST, FORMAT = "manifest.json", 1
 Status = Literal["complete", "limited", "partial", "sample", "example"]
@@ -48,16 +49,22 @@ class Manifest(BaseModel):
     recipe: str
     rowsmith: str
     status: Status
-    limit: int | None
+    limit: PositiveInt | None
     counts: Counts
     funnel: list[Loss]
     cost_usd: float | None
     unsettled_usd: float
     models: list[ModelUse]
-    source: dict[str, Any]
-    inputs: dict[str, dict[str, Any]] = {}
+    reviews: dict[str, int] = {}  # the decisions that the kept rows rest on
+    source: Origin
+    inputs: dict[str, Origin] = {}
     settings: dict[str, Any]
     files: dict[str, File] = {}
+
+    def local_inputs(self) -> dict[str, str]:
+        """The hash of each local file that the build read, by the path at which `publish` would include it."""
+        described = [self.source, *self.inputs.values()]
+        return {f"source/{file.name}": file.sha256 for each in described for file in each.files}
 
     @field_validator("format")
     @classmethod

@@ -26,8 +26,8 @@ def front_matter(manifest: Manifest, layout: Layout) -> Row:
         matter["language"] = ["multilingual"]
     if settings["license"]:
         matter["license"] = settings["license"]
-    if "revision" in manifest.source:
-        matter["source_datasets"] = [manifest.source["name"]]
+    if manifest.source.revision:
+        matter["source_datasets"] = [manifest.source.name]
     matter |= {"size_categories": [_size_class(manifest)], "configs": _configs(manifest, layout)}
     # Stated types keep `datasets` from guessing them wrong from a first block that is all nulls or empty lists.
     added = [{"name": name, "dtype": dtype} for name, dtype in layout.provenance.items()]

@@ -12,13 +12,13 @@ import orjson
 from ..llm.usage import share_usage, total_usage
 from ..sources.source import sha256_of
 from .card import write_card
-from .layout import REPLIES, WITHHELD, Layout, Row, data_path
+from .layout import REPLIES, REVIEWS, WITHHELD, Layout, Row, data_path
 from .manifest import MANIFEST, Counts, File, Loss, Manifest, ModelUse
 
 
 class ReleaseWriter:
     def __init__(self, scratch: Path, layout: Layout, logged: Callable[[str], list[bytes]]) -> None:
-        self.counts = Counts()
+        self.counts, self.decisions = Counts(), Counter[str]()
         self._scratch, self._release, self._layout, self._logged = scratch, scratch / "release", layout, logged
         self._open, self._files = ExitStack(), dict[str, BinaryIO]()
         self._lines: Counter[str] = Counter()
@@ -41,14 +41,19 @@ class ReleaseWriter:
         calls, layout = row["calls"], self._layout
         shares = share_usage(total_usage(calls), len(row["rows"]))
         host = calls[-1]["host"] if calls else None
-        for finished, usage in zip(row["rows"], shares, strict=True):
+        for finished, review, usage in zip(row["rows"], row["reviews"], shares, strict=True):
+            if not review:  # a reviewer rejected this one, and kept another made from the same source row
+                continue
             split = layout.split(finished)
             self._write(f"release/{data_path('default', split)}", finished)
-            provenance = {"source_index": row["source_index"], **usage, "host": host}
+            provenance = {"source_index": row["source_index"], **usage, "host": host, **review}
             provenance |= {name: row.get(name) for name in layout.provenance}
             self._write(f"release/{data_path('provenance', split)}", provenance)
             for config, view in layout.views.items() if split != "needs_review" else ():
                 self._write(f"release/{data_path(config, split)}", view(finished))
+        for decision in row.get("decisions", ()):
+            self.decisions[decision["decision"]] += 1
+            self._write(f"release/{REVIEWS}", decision)
         for call in calls:
             sent = call["sent"]
             self._uses[call["role"], call["model"], call["host"], sent.get("temperature"), sent.get("effort")] += 1
@@ -76,7 +81,7 @@ class ReleaseWriter:
 
     def funnel(self, steps: list[str]) -> list[Loss]:
         losses = [Loss(state=s, step=step, reason=reason, rows=n) for (s, step, reason), n in self._losses.items()]
-        return sorted(losses, key=lambda loss: (steps.index(loss.step), -loss.rows, loss.reason))
+        return sorted(losses, key=lambda loss: ((*steps, loss.step).index(loss.step), -loss.rows, loss.reason))
 
     def models(self) -> list[ModelUse]:
         by_role: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)

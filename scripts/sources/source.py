@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..errors import UsageError
 from .decode import TextFile
 from .json_files import read_json
+from .origin import InputFile, Origin
 from .record import Record, to_record
 from .tables import read_csv, read_spreadsheet
 
@@ -52,13 +52,11 @@ class Source:
         for part in self.parts():
             yield from read_records(part, names)
 
-    def describe(self) -> dict[str, Any]:
-        """For the manifest: no folder names."""
-        if self.hub:
-            hub = self.hub
-            return {"name": self.name, "config": hub.config, "split": hub.split, "revision": hub.revision}
-        files = [{"name": file.path.name, "sha256": sha256_of(file.path)} for file in self.files]
-        return {"name": self.name, "files": files}
+    def describe(self) -> Origin:
+        if hub := self.hub:
+            return Origin(name=self.name, config=hub.config, split=hub.split, revision=hub.revision)
+        files = [InputFile(name=file.path.name, sha256=sha256_of(file.path)) for file in self.files]
+        return Origin(name=self.name, files=files)
 
 
 def open_source(
@@ -73,7 +71,7 @@ def open_source(
     """Each spec is a file, a folder or a pattern; or there is one, a Hub id."""
     if len(specs) == 1 and is_hub_id(hub_id := str(specs[0])):
         return Source(hub_id, hub=HubSplit(hub_id, config, split, resolve_revision(hub_id, revision)))
-    paths = dict.fromkeys(path for spec in specs for path in _find_files(spec))
+    paths = dict.fromkeys(path for spec in specs for path in find_files(spec))
     files = [TextFile(path, encoding, language) for path in paths]
     if unknown := [file.path.name for file in files if file.suffix not in SUFFIXES]:
         raise UsageError(f"{unknown[0]}: its suffix names no known format. Use one of {' '.join(SUFFIXES)}.")
@@ -118,7 +116,7 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _find_files(spec: str | Path) -> list[Path]:
+def find_files(spec: str | Path) -> list[Path]:
     path = Path(spec).expanduser()
     if path.is_dir():
         files = (file for file in path.iterdir() if not file.name.lower().startswith((".", "~$", "readme")))

@@ -110,7 +110,12 @@ def _parse_heading(text: str, page: int | None, is_marked: bool) -> Line | None:
             return None
         kind = "answers" if section["answers"] else "questions"
     chapter = _CHAPTER.fullmatch(title)
-    if chapter and (is_marked or (title[0].isupper() and not chapter[2][:1].islower() and title[-1] not in ".,)")):
+    is_prose = chapter and sum(word.islower() and word not in _SMALL_WORDS for word in chapter[2].split()) > 4
+    if (
+        chapter
+        and not is_prose
+        and (is_marked or (title[0].isupper() and not chapter[2][:1].islower() and title[-1] not in ".,)"))
+    ):
         return Line(text, page, kind, rest=chapter[2], label=chapter[1].lower())
     return Line(text, page, kind, rest=title) if section else None
 
