@@ -43,7 +43,7 @@ def test_a_build_with_retries_and_rejects_reproduces_with_no_call(build, serve):
         rowsmith.reproduce("out", "again")
     verdict = rowsmith.reproduce("out", "again", source=Path("questions.jsonl").rename("renamed.jsonl"))
     assert verdict.identical and not provider.headers
-    assert f"0 were worked out again and {counts.rejected} taken as given" in str(verdict) and counts.rejected
+    assert f"0 worked out again, {counts.rejected} taken as given" in str(verdict) and counts.rejected
 
 
 def test_a_glossary_is_found_by_its_hash(provider):

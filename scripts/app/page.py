@@ -52,7 +52,9 @@ def launch(
         ssr_mode=False,
         footer_links=[],
         max_file_size=jobs.MAX_UPLOAD_BYTES,
-        theme=gr.themes.Base(primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+        theme=gr.themes.Base(primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["monospace"]).set(
+            body_text_color_subdued="*neutral_500"
+        ),
         css_paths=Path(__file__).with_name("style.css"),
         prevent_thread_lock=not wait,
     )
@@ -64,9 +66,7 @@ def _add_reproduce_tab() -> None:
     with gr.Row():
         label = "Hub dataset (owner/name) or bundled example"
         target = gr.Dropdown(list(BUILT_IN), label=label, allow_custom_value=True, scale=2)
-        uploads = gr.File(
-            label="Its source and glossary, if they are not on the Hub", file_count="multiple", height=130
-        )
+        uploads = gr.File(label="Source files that are not on the Hub", file_count="multiple", height=130)
     _add_runner("Reproduce", jobs.reproduce, [target, uploads])
 
 

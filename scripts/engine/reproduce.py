@@ -46,9 +46,7 @@ class Verdict:
             lines = [f"Not reproduced. Differences: {len(self.differences):,}", *self.differences[:SHOWN]]
             lines.append(f"All of them are in {self.result.home / 'differences.txt'}")
         withheld = counts.rejected + counts.pending
-        lines.append(
-            f"Of {withheld:,} withheld rows, {withheld - given:,} were worked out again and {given:,} taken as given."
-        )
+        lines.append(f"Withheld rows: {withheld - given:,} worked out again, {given:,} taken as given.")
         if self.original.rowsmith != __version__:
             lines.append(f"The release was made by rowsmith {self.original.rowsmith!r}, and this is {__version__!r}.")
         return "\n".join(lines)
