@@ -17,8 +17,10 @@ PENDING_STATUS, SHOWN_FAULTS = 3, 50
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000, 50, 100)  # a build makes millions of short-lived objects and next to no cycles
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(20_000, 10, 20)  # a build makes millions of short-lived objects, and few cycles
+    status = run(sys.argv[1:])
+    gc.freeze()  # nothing is left to clean up, and looking takes a while
+    sys.exit(status)
 
 
 def run(words: list[str]) -> int:

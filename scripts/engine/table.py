@@ -22,7 +22,7 @@ FEATURES = datasets.Features(
         "index": datasets.Value("int64"),
         "hash": datasets.Value("int64"),
         "state": datasets.Value("int8"),
-        "row": datasets.Value("large_binary"),
+        "row": datasets.Value("binary"),
     }
 )
 Batch = dict[str, list[Any]]

@@ -75,7 +75,7 @@ def import_results(results: Iterable[tuple[str, dict[str, Any]]], log: CallLog) 
             imported.failures.append(f"{where}: not the result of a request from this folder.")
             continue
         reply = Reply(**expected["reply"])
-        if log.find(reply.key, reply.max_tokens):
+        if log.find(reply.key, reply.max_tokens)[1]:
             imported.known += 1
             continue
         try:

@@ -72,18 +72,18 @@ class Client:
         try:
             while asking := self._asking.get(key):  # another row has the same request in flight
                 await asking.wait()
-            if replies := self.log.find(key, max_tokens):
+            replies, is_answered = self.log.find(key, max_tokens)
+            if is_answered:
                 return replies
             if not self.may_ask:
                 self.stop.check()
                 raise Pending("no_reply")
             asking = self._asking[key] = asyncio.Event()
             try:
-                await self._ask(request, key)
+                return [*replies, await self._ask(request, key)]
             finally:
                 del self._asking[key]
                 asking.set()
-            return self.log.find(key, max_tokens)
         except sqlite3.Error as error:
             self.stop.set(Error(f"The call log cannot be written ({error}). Make room on its disk and build again."))
             raise Pending("stopped") from None
@@ -98,7 +98,7 @@ class Client:
         if self.batch:
             self.batch.close()
 
-    async def _ask(self, request: Request, key: str) -> None:
+    async def _ask(self, request: Request, key: str) -> Reply:
         name = self.name_of(request.role)
         if self.batch and self._endpoints[name].url == "batch":
             self.batch.add(name, request, key, self._endpoints[name].dialect)
@@ -107,7 +107,7 @@ class Client:
         self._connecting = self._connecting or asyncio.create_task(self._connect())
         await self._connecting
         self.stop.check()
-        await self._lanes[name].fetch(request, key)
+        return await self._lanes[name].fetch(request, key)
 
     async def _connect(self) -> None:
         """Check every role before the first call. A build that the log answers whole never gets here."""

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import aiohttp
 import httpx2
@@ -12,35 +13,41 @@ from .endpoint import Endpoint
 from .faults import Fault, classify
 from .reply import parse_body
 
+if TYPE_CHECKING:
+    from openai._models import FinalRequestOptions
+
 
 class _Client(openai.AsyncOpenAI):
-    """The stock client sends OPENAI_* variables to any host, as headers. This one sends only the key it is given."""
+    """Builds its own requests, with only the key that it is given.
 
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        return {"Content-Type": "application/json", "User-Agent": "rowsmith"}
+    The stock builder sends OPENAI_* variables to any host as headers, and takes a third of a call's time in this
+    process, mostly to parse the same URL again.
+    """
+
+    def __init__(self, url: str, key: str) -> None:
+        # Idle connections are dropped before uvicorn's five seconds are up, or a call could meet one as it closes.
+        limits = httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4)
+        transport = openai.DefaultAioHttpClient(limits=limits, follow_redirects=False)
+        super().__init__(base_url=url, api_key=key or "none", admin_api_key="", max_retries=0, http_client=transport)
+        headers = {"Content-Type": "application/json", "User-Agent": "rowsmith", "Accept-Encoding": "gzip"}
+        self._own_headers = httpx2.Headers(headers | ({"Authorization": f"Bearer {key}"} if key else {}))
+        self._address = cache(lambda route: httpx2.URL(url + route))
+
+    def _build_request(self, options: "FinalRequestOptions", *, retries_taken: int = 0) -> httpx2.Request:
+        body = options.content if isinstance(options.content, bytes) else None
+        url, waits = self._address(options.url), {"timeout": {"connect": 30}}
+        return httpx2.Request(options.method.upper(), url, headers=self._own_headers, content=body, extensions=waits)
 
 
 class Connection:
     def __init__(self, endpoint: Endpoint, url: str) -> None:
-        self.endpoint = endpoint
-        # Idle connections are dropped before uvicorn's five seconds are up, or a call could meet one as it closes.
-        limits = httpx2.Limits(max_connections=1_000_000, keepalive_expiry=4)
-        self._options: openai.RequestOptions = {} if endpoint.key else {"headers": {"Authorization": openai.Omit()}}
-        self._client = _Client(
-            base_url=url,
-            api_key=endpoint.key or "none",
-            admin_api_key="",
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=30),
-            http_client=openai.DefaultAioHttpClient(limits=limits, follow_redirects=False),
-        )
+        self.endpoint, self._client = endpoint, _Client(url, endpoint.key)
 
     async def get(self, route: str) -> Any:
-        return await self._receive(self._client.get(route, cast_to=httpx2.Response, options=self._options), 30)
+        return await self._receive(self._client.get(route, cast_to=httpx2.Response), 30)
 
     async def complete(self, body: bytes, deadline_s: float) -> Any:
-        call = self._client.post("/chat/completions", cast_to=httpx2.Response, content=body, options=self._options)
+        call = self._client.post("/chat/completions", cast_to=httpx2.Response, content=body)
         return await self._receive(call, deadline_s)
 
     async def close(self) -> None:

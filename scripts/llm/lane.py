@@ -40,22 +40,23 @@ class Lane:
     _failures: int = 0
     _failing_since: float = 0
 
-    async def fetch(self, request: Request, key: str) -> None:
-        """Return once the reply is in the log; raise Pending if it cannot be had."""
+    async def fetch(self, request: Request, key: str) -> Reply:
+        """Return the reply once it is in the log; raise Pending if it cannot be had."""
         role, dialect = request.role, self.connection.endpoint.dialect
         fields, sent = spell(request, dialect)
         if dialect.takes_max_price and self.price:
             fields["provider"] = {"max_price": self.price.ceiling()}
-        body, place, strikes = orjson.dumps(fields), next(self._places), 0
-        for tries in itertools.count():
+        body, place, tries, strikes = orjson.dumps(fields), next(self._places), 0, 0
+        while True:
             reply = Reply(key, role.max_tokens, public_name(role.model), dialect.name, sent)
             slot, fault = await self._attempt(body, place, reply)
             if not fault:
                 self._has_served, self._failures = True, 0
                 self.limiter.served(slot, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0))
-                return
+                return reply
             wait_s = fault.wait_s or min(0.25 * 2 ** min(tries, 5), 8) * random.uniform(0.5, 1)
             self._react(fault, slot, wait_s)
+            tries += 1
             if fault.kind != "busy" and self._failures < OUTAGE:
                 strikes += 3 if fault.kind == "timeout" else 1
             if not self.stop.cause and (strikes >= STRIKES or fault.kind == "bad_request"):

@@ -54,15 +54,15 @@ class CallLog:
     def entries(self, key: str) -> list[bytes]:
         return [row[0] for row in self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))]
 
-    def find(self, key: str, max_tokens: int) -> list[Reply]:
-        """The reply that answers a request, after those that a lower cap cut short. Empty if it must be asked."""
+    def find(self, key: str, max_tokens: int) -> tuple[list[Reply], bool]:
+        """A request's replies, oldest first, and whether the last one stands under this token cap."""
         replies = [Reply(**orjson.loads(entry)) for entry in self.entries(key)]
         if not replies:
-            return []
+            return [], False
         last = replies[-1]
         outgrown = last.finish == "truncated" and last.max_tokens < max_tokens
         may_fit_now = last.finish == "context_length" and last.max_tokens != max_tokens
-        return [] if outgrown or may_fit_now else replies
+        return replies, not (outgrown or may_fit_now)
 
     def add(self, reply: Reply) -> None:
         self._db.execute("INSERT INTO replies VALUES (?, ?, ?)", (reply.key, reply.finish, orjson.dumps(reply)))

@@ -11,6 +11,7 @@ from ..errors import UsageError
 
 MAX_LINE = 10_000_000  # characters
 MAX_DOCUMENT = 1_000_000_000  # for formats that cannot be read a row at a time
+SAMPLE = 500_000  # bytes from which the encoding is told
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # What Windows and Excel write instead of Unicode, by the language of the text.
 LEGACY = {"ja": ("cp932", "euc_jp"), "fa": ("cp1256",), "ar": ("cp1256",), "zh": ("gb18030",), "ko": ("cp949",)}
@@ -32,7 +33,7 @@ class TextFile:
         name, room = self.path.name, max_unpacked(self.path)
         try:
             with gzip.open(self.path) if name.lower().endswith(".gz") else self.path.open("rb") as binary:
-                encoding = self.encoding or _detect(binary.read(1 << 22), LEGACY.get(self.language, ("cp1252",)))
+                encoding = self.encoding or _detect(binary.read(SAMPLE), LEGACY.get(self.language, ("cp1252",)))
                 binary.seek(0)
                 text = io.TextIOWrapper(binary, encoding, errors="replace")
                 for number, line in enumerate(iter(lambda: text.readline(min(max_line, room) + 1), ""), 1):
@@ -57,5 +58,5 @@ def max_unpacked(path: Path) -> int:
 def _detect(sample: bytes, legacy: Sequence[str]) -> str:
     import chardet
 
-    found = chardet.detect(sample, max_bytes=1 << 22, include_encodings=[*UNICODE, *legacy], no_match_encoding="utf-8")
+    found = chardet.detect(sample, max_bytes=SAMPLE, include_encodings=[*UNICODE, *legacy], no_match_encoding="utf-8")
     return found["encoding"] or "utf-8"

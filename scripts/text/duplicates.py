@@ -11,18 +11,19 @@ import unicodedata
 from rapidfuzz.distance import Indel
 
 # Punctuation and spaces go, except where they are part of a number, a formula or a name such as C#.
-_NOISE = re.compile(
-    r"(?<=\d),(?=\d{3}(?!\d))"
-    r"|((?<=\d)[\s,.:、・~〜]+(?=[\d(])|(?<=[\d)])!|-(?=[\d(])|(?<=\b[a-z0-9])\s*-|\.(?=\d)|[()](?=[-+*/^=\d]))"
-    r"|[^\w+*/^=<>%#&|×÷±√≠≤≥−$¥€£°←-⇿∀-⋿☀-➿🌀-🫿\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"
+_NOISE = re.compile(r"[^\w+*/^=<>%#&|×÷±√≠≤≥−$¥€£°←-⇿∀-⋿☀-➿🌀-🫿\u0300-\u036f\u0900-\u0eff\ue000-\uf8ff]+")
+_MEANINGFUL = re.compile(
+    r"[\s,.:、・~〜!()-](?:(?<=\d[\s.:、・~〜])(?=\s*[\d(])|(?<=\d,)(?!\d{3}(?!\d))(?=\s*[\d(])|(?<=[\d)]!)"
+    r"|(?<=[-.])(?=\d)|(?<=-)(?=\()|(?<=\b[a-z0-9]-)|(?<=\b[a-z0-9] -)|(?<=[()])(?=[-+*/^=])|(?<=[-+*/^=]\())"
 )
 _COURTESY = re.compile(
-    r"^(?:すみません|すいません|こんにちは|あの(?=[ー、])ー?|ねえ|ちょっと|質問(?:です|があります)が?)+"
+    r"(?=[すこあねち質どよ宜おにをか詳く簡わ分教説知とっはなのんでだ下])"  # skips most positions at once
+    r"(?:^(?:すみません|すいません|こんにちは|あの(?=[ー、])ー?|ねえ|ちょっと|質問(?:です|があります)が?)+"
     r"|(?:どうぞ)?(?:よろしく|宜しく)?お(?:願|ねが)い(?:いた|致)?します$"
     r"|(?:について|に関して|を|か)?(?:詳しく|くわしく|簡単に|[わ分]かりやすく)?(?:教えて|おしえて|説明して|知りたい)"
     r"(?:ください|下さい|[ほ欲]しい|くれ(?:ますか|ませんか|る|ない)?|(?:もらえ|いただけ|頂け)(?:ますか|ませんか|る))?(?:です)?"
     r"|(?:とは|って|は)(?:一体|いったい)?(?:何|なに|なん)(?=$|で[すし]|な?の$|か$)"
-    r"|(?:な?の|な?ん)?(?:ですか|でしょうか?|だろうか?)ね?|(?<=て)(?:ください|下さい)"
+    r"|(?:な?の|な?ん)?(?:ですか|でしょうか?|だろうか?)ね?|(?<=て)(?:ください|下さい))"
 )
 _ENDING = re.compile(r"(?:とは|って|は|なの|かな|の|か|ね|よ)$")
 _ENGLISH_COURTESY = re.compile(r"\b(?:please|kindly|(?:can|could|would) you(?: tell me)?|tell me|the|thanks)\b")
@@ -34,7 +35,8 @@ _SPELLINGS = 64  # compared for one set of content words; exact matches are foun
 def fold(text: str) -> str:
     """Drop differences of width, letter case, spacing and punctuation."""
     text = unicodedata.normalize("NFKC", text).casefold()
-    return _NOISE.sub(lambda match: (match[1] or "").strip() or (" " if match[1] else ""), text) or text.strip()
+    kept = _MEANINGFUL.sub(lambda mark: chr(0xE000 + ord(mark[0].replace("、", ",")) % 0x1000), text)  # out of reach
+    return _NOISE.sub("", kept) or text.strip()
 
 
 class Seen:

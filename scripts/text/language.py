@@ -9,12 +9,16 @@ from functools import cache
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|\$\$.*?\$\$|https?://[!-~]+", re.DOTALL)
 _KANA = re.compile(r"[ぁ-ゖァ-ヺｦ-ﾝ]+")
-_HAN = re.compile(r"[一-鿿]+")
+_FOREIGN_LETTER = re.compile(r"[A-Za-zÀ-ɏЀ-ӿ؀-ۿऀ-ॿ가-힣฀-๿]")
 _JAPANESE_RUN = re.compile(r"[ぁ-ゖァ-ヺーｦ-ﾝ一-鿿]+")
 _FOREIGN_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}|[Ѐ-ӿ؀-ۿऀ-ॿ가-힣]+|[฀-๿]{1,5}")
 _CLAUSE = re.compile(r"[^，。！？：?!\n]+")
 # Simplified characters give Chinese away by not being in Shift_JIS. Traditional text shows in its function words.
-_CHINESE_WORD = re.compile(r"[嗎呢們麼這哪]|是(?![正非認])|為何|如何[一-鿿]|[一-鿿]{3}[的了][一-鿿]{6}")
+_CHINESE_WORD = re.compile(
+    r"[嗎呢們麼這哪是何的了](?:(?<=[嗎呢們麼這哪])|(?<=是)(?![正非認])|(?<=為何)|(?<=如何)[一-鿿]|(?<=[一-鿿]{3}[的了])[一-鿿]{6})"
+)
+_JIS = "".join(map(chr, range(0x4E00, 0xA000))).encode("cp932", "ignore").decode("cp932")
+_OTHER_HAN = re.compile(rf"[^\x00-\u4dff\ua000-\U0010ffff{_JIS}]")
 _PARTICLE = re.compile(r"(?<=[^ぁ-ゖ])[はがのにとで]|を|って|です|どれ|ください")
 _ENGLISH_ASKING = re.compile(r"(?:what|how|why|who|when|where|can|could|please|translate|explain)\b.*[ -~]$", re.I)
 
@@ -30,11 +34,14 @@ def is_in_language(text: str, language: str, *, is_question: bool = False) -> bo
 
 
 def _is_japanese(text: str, is_question: bool) -> bool:
+    has_chinese = _looks_chinese(text)
+    if not has_chinese and not _FOREIGN_LETTER.search(text):  # the usual case, and much quicker to tell
+        return bool(_JAPANESE_RUN.search(text))
     foreign = _FOREIGN_WORD.findall(text)
     japanese = sum(map(len, _JAPANESE_RUN.findall(text)))
     if not japanese:
         return len(foreign) <= 2 and all(word.isascii() and not word[1:].islower() for word in foreign)  # NaCl, DNA
-    clauses = _CLAUSE.findall(text) if _looks_chinese(text) else []
+    clauses = _CLAUSE.findall(text) if has_chinese else []
     chinese = sum(len(clause) for clause in clauses if not _KANA.search(clause) and _looks_chinese(clause))
     if is_question and _ENGLISH_ASKING.match(text):
         return False
@@ -44,8 +51,7 @@ def _is_japanese(text: str, is_question: bool) -> bool:
 
 
 def _looks_chinese(text: str) -> bool:
-    han = "".join(_HAN.findall(text))
-    return len(han.encode("cp932", "ignore")) < 2 * len(han) or bool(_CHINESE_WORD.search(text))
+    return bool(_OTHER_HAN.search(text) or _CHINESE_WORD.search(text))
 
 
 def _is_likely(text: str, language: str) -> bool:
