@@ -12,7 +12,7 @@ switch = $(if $(filter 1 yes true,$($(2))),--$(1))
 FOLDER := $(if $(OUT),"$$OUT","build/$${RECIPE:-knowledge-qa}")
 RECIPES := $(if $(RECIPE),"$$RECIPE",$(if $(SOURCE)$(OUT)$(ENDPOINT)$(CONFIG),knowledge-qa,knowledge-qa medical-sba))
 
-.PHONY: build validate publish reproduce app space test test-slow lint
+.PHONY: build validate publish reproduce app space test test-slow lint bench
 
 build: .venv/.core $(if $(filter local,$(ENDPOINT)),.venv/.local)
 	@for recipe in $(RECIPES); do \
@@ -41,13 +41,16 @@ space: .venv/.core
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
 
-test-slow: .venv/.dev .venv/.app .venv/.local
+test-slow: .venv/.dev .venv/.app .venv/.local .venv/.ray
 	$(BIN)/pytest -q -m slow
 
 lint: .venv/.dev .venv/.app
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -40,6 +40,7 @@ def build(
     settings: Mapping[str, Any] | None = None,
     until: str | None = None,
     reject_pending: bool = False,
+    ray: str | None = None,
     key: str | None = None,
     quiet: bool = False,
     on_step: Callable[[str], None] = lambda name: None,
@@ -53,7 +54,7 @@ def build(
     found = find_recipe(recipe)
     layers = _layers(found, config, settings)
     plan = plan_build(found, _several(source), Path(out) if out else None, endpoint, budget, layers, key)
-    plan.limit, plan.until, plan.reject_pending = limit, until, reject_pending
+    plan.limit, plan.until, plan.reject_pending, plan.ray = limit, until, reject_pending, ray
     return run_build(plan, quiet, on_step)
 
 

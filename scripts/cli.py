@@ -46,7 +46,7 @@ def _build(args: argparse.Namespace) -> int:
     from .api import build
     from .engine.summary import summarize
 
-    names = ("source", "out", "endpoint", "budget", "limit", "config", "until", "reject_pending")
+    names = ("source", "out", "endpoint", "budget", "limit", "config", "until", "reject_pending", "ray")
     result = build(args.recipe, settings=_settings(args), **{name: getattr(args, name) for name in names})
     print(summarize(result, shlex.join([_program(), *args.words])))
     counts = result.manifest.counts
@@ -165,6 +165,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--budget", type=_budget, metavar="USD|none", help="the most that the folder may spend; without it, a sample")
     add("--limit", type=int, metavar="N", help="read only the first N source rows")
     add("--until", metavar="STEP", help="stop after this step and write the rows so far")
+    add("--ray", nargs="?", const="", metavar="ADDRESS", help="ask the models from a Ray cluster")
     add("--reject-pending", action="store_true", help="reject the rows that are still pending at the end")
 
     reading(command("inspect", _inspect, "print a source's rows as they are read, asking no model"))

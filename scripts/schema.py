@@ -11,6 +11,9 @@ class Schema:
         # The compiled validator passes good values a hundred times faster; `jsonschema` explains the bad ones.
         self._is_valid = jsonschema_rs.Draft202012Validator(definition).is_valid
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Schema, (self.definition,)  # the compiled validator cannot be pickled for a cluster
+
     def faults(self, value: Any) -> list[str]:
         """Each fault as `JSON path: message`; empty when the value fits."""
         if self._is_valid(value):

@@ -65,6 +65,10 @@ def _run_steps(plan: Plan, rows: datasets.Dataset, runner: Runner) -> tuple[data
         every = plan.recipe.steps(plan.settings)
         return every[: ["read", *(step.name for step in every)].index(plan.until)] if plan.until else every
 
+    if plan.ray is not None and plan.endpoints:
+        from .cluster import join_cluster
+
+        runner.fill_log = join_cluster(plan.ray, plan.endpoints, plan.out / folder.LOG)
     free = next((at for at, step in enumerate(steps()) if step.asks_model), len(steps()))
     rows = table.in_hash_order(runner.run(rows, steps()[:free]))
     live = np.flatnonzero(table.column(rows, "state") == table.LIVE)

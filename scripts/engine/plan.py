@@ -30,6 +30,7 @@ class Plan:
     replies: Path | None = None  # a given log, used in place of the folder's own
     original: Path | None = None  # the release being reproduced
     limit: int | None = None
+    ray: str | None = None  # a cluster's address; empty for one on this machine
     until: str | None = None
     reject_pending: bool = False
 

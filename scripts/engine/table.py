@@ -38,7 +38,7 @@ def load(rows: Iterable[Row | Rejected], text: Callable[[Row], str], folder: Pat
                 batch["index"].append(index)
                 batch["hash"].append(0 if isinstance(read, Rejected) else content_hash(text(read)))
                 batch["state"].append(apply(row, "read", read))
-                batch["row"].append(orjson.dumps(row))
+                batch["row"].append(pack(row))
             writer.write_batch(batch)
         writer.finalize()
     return datasets.Dataset.from_file(path)
@@ -51,6 +51,10 @@ def apply(row: Row, step: str, outcome: Row | Rejected | Pending | None) -> int:
         return REJECTED if isinstance(outcome, Rejected) else PENDING
     row |= outcome or {}
     return LIVE
+
+
+def pack(row: Row) -> bytes:
+    return bytes(memoryview(orjson.dumps(row)))  # a copy, because orjson's own buffer is several times too large
 
 
 def content_hash(text: str) -> int:

@@ -3,7 +3,6 @@
 A wave is the ordinary steps run over a longer prefix of the rows in hash order. Earlier waves replay for free.
 """
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -22,11 +21,8 @@ def run_within_budget(rows: datasets.Dataset, steps: Callable[[], list[Step[Any]
     client, rows = runner.client, table.in_hash_order(rows)
 
     def replay() -> datasets.Dataset:
-        client.may_ask = False
-        try:
-            return table.in_hash_order(dataclasses.replace(runner, quiet=True).run(rows, steps()))
-        finally:
-            client.may_ask = True
+        with runner.replaying() as replayer:
+            return table.in_hash_order(replayer.run(rows, steps()))
 
     done = replay()
     unpaid = np.flatnonzero(table.column(done, "state") == table.PENDING)

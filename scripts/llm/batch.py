@@ -10,7 +10,7 @@ import orjson
 
 from .dialects import Dialect, spell
 from .faults import REJECTS_ROW, Fault, classify
-from .log import CallLog
+from .log import CallLog, read_entries
 from .prices import Price
 from .reply import Reply
 from .request import Request, public_name
@@ -75,7 +75,7 @@ def import_results(results: Iterable[tuple[str, dict[str, Any]]], log: CallLog) 
             imported.failures.append(f"{where}: not the result of a request from this folder.")
             continue
         reply = Reply(**expected["reply"])
-        if log.find(reply.key, reply.max_tokens)[1]:
+        if read_entries(log.entries(reply.key), reply.max_tokens)[1]:
             imported.known += 1
             continue
         try:

@@ -47,7 +47,7 @@ class Client:
         self.roles, self.log, self.stop = roles, log, Stop()
         self.budget = Budget(access.cap_usd, log.spend().held_usd)
         self.may_ask = bool(access.endpoints)
-        self._endpoints, self._folder = access.endpoints, folder
+        self.endpoints, self._folder = access.endpoints, folder
         self._names = {id(role): name for name, role in roles.items()}
         uses_batch = any(endpoint.url == "batch" for endpoint in access.endpoints.values())
         self.batch = BatchFiles(folder / "batch", log) if uses_batch else None
@@ -68,25 +68,24 @@ class Client:
 
     async def replies(self, request: Request) -> list[Reply]:
         """The request's reply, after any that were paid for under a lower token cap."""
-        key, max_tokens = request.key(), request.role.max_tokens
+        key = request.key()
+        while asking := self._asking.get(key):  # another row has the same request in flight
+            await asking.wait()
+        asking = self._asking[key] = asyncio.Event()
         try:
-            while asking := self._asking.get(key):  # another row has the same request in flight
-                await asking.wait()
-            replies, is_answered = self.log.find(key, max_tokens)
+            replies, is_answered = await self.log.find(key, request.role.max_tokens)
             if is_answered:
                 return replies
             if not self.may_ask:
                 self.stop.check()
                 raise Pending("no_reply")
-            asking = self._asking[key] = asyncio.Event()
-            try:
-                return [*replies, await self._ask(request, key)]
-            finally:
-                del self._asking[key]
-                asking.set()
+            return [*replies, await self._ask(request, key)]
         except sqlite3.Error as error:
             self.stop.set(Error(f"The call log cannot be written ({error}). Make room on its disk and build again."))
             raise Pending("stopped") from None
+        finally:
+            del self._asking[key]
+            asking.set()
 
     def close(self) -> None:
         self.submit(self._hang_up()).result()
@@ -100,8 +99,8 @@ class Client:
 
     async def _ask(self, request: Request, key: str) -> Reply:
         name = self.name_of(request.role)
-        if self.batch and self._endpoints[name].url == "batch":
-            self.batch.add(name, request, key, self._endpoints[name].dialect)
+        if self.batch and self.endpoints[name].url == "batch":
+            self.batch.add(name, request, key, self.endpoints[name].dialect)
             raise Pending("batch")
         self.stop.check()
         self._connecting = self._connecting or asyncio.create_task(self._connect())
@@ -113,7 +112,7 @@ class Client:
         """Check every role before the first call. A build that the log answers whole never gets here."""
         from .preflight import check_role
 
-        live = {name: endpoint for name, endpoint in self._endpoints.items() if endpoint.url != "batch"}
+        live = {name: endpoint for name, endpoint in self.endpoints.items() if endpoint.url != "batch"}
         try:
             for name, endpoint in live.items():
                 check_role(name, self.roles[name], endpoint)

@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Awaitable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import aiohttp
 import httpx2
 import openai
+from openai._models import FinalRequestOptions
 
 from .endpoint import Endpoint
 from .faults import Fault, classify
 from .reply import parse_body
 
-if TYPE_CHECKING:
-    from openai._models import FinalRequestOptions
+_COMPLETION = FinalRequestOptions.construct(method="post", url="/chat/completions", idempotency_key="unused")
 
 
 class _Client(openai.AsyncOpenAI):
@@ -33,7 +33,7 @@ class _Client(openai.AsyncOpenAI):
         self._own_headers = httpx2.Headers(headers | ({"Authorization": f"Bearer {key}"} if key else {}))
         self._address = cache(lambda route: httpx2.URL(url + route))
 
-    def _build_request(self, options: "FinalRequestOptions", *, retries_taken: int = 0) -> httpx2.Request:
+    def _build_request(self, options: FinalRequestOptions, *, retries_taken: int = 0) -> httpx2.Request:
         body = options.content if isinstance(options.content, bytes) else None
         url, waits = self._address(options.url), {"timeout": {"connect": 30}}
         return httpx2.Request(options.method.upper(), url, headers=self._own_headers, content=body, extensions=waits)
@@ -47,7 +47,7 @@ class Connection:
         return await self._receive(self._client.get(route, cast_to=httpx2.Response), 30)
 
     async def complete(self, body: bytes, deadline_s: float) -> Any:
-        call = self._client.post("/chat/completions", cast_to=httpx2.Response, content=body)
+        call = self._client.request(httpx2.Response, _COMPLETION.model_copy(update={"content": body}))
         return await self._receive(call, deadline_s)
 
     async def close(self) -> None:

@@ -1,7 +1,6 @@
 """The call log: every reply, and a ledger of what was spent."""
 
 import asyncio
-import itertools
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,22 +46,14 @@ class CallLog:
             self._db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=8000")
             if not version:
                 self._db.executescript(_TABLES)
-            self._ids = itertools.count(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM spend").fetchone()[0])
         except sqlite3.DatabaseError as error:
             raise Error(f"{path} cannot be opened as a call log ({error}). It has been left as it is.") from None
 
     def entries(self, key: str) -> list[bytes]:
         return [row[0] for row in self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))]
 
-    def find(self, key: str, max_tokens: int) -> tuple[list[Reply], bool]:
-        """A request's replies, oldest first, and whether the last one stands under this token cap."""
-        replies = [Reply(**orjson.loads(entry)) for entry in self.entries(key)]
-        if not replies:
-            return [], False
-        last = replies[-1]
-        outgrown = last.finish == "truncated" and last.max_tokens < max_tokens
-        may_fit_now = last.finish == "context_length" and last.max_tokens != max_tokens
-        return replies, not (outgrown or may_fit_now)
+    async def find(self, key: str, max_tokens: int) -> tuple[list[Reply], bool]:
+        return read_entries(self.entries(key), max_tokens)
 
     def add(self, reply: Reply) -> None:
         self._db.execute("INSERT INTO replies VALUES (?, ?, ?)", (reply.key, reply.finish, orjson.dumps(reply)))
@@ -80,12 +71,11 @@ class CallLog:
         self.save()
 
     def hold(self, worst_usd: float | None, entry: int | None = None) -> int:
-        entry = entry or next(self._ids)
-        self._db.execute("REPLACE INTO spend VALUES (?, NULL, ?, 0)", (entry, worst_usd))
-        return entry
+        """Enter a call's worst case in the ledger, or revise an entry, and return the entry."""
+        return self._db.execute("REPLACE INTO spend VALUES (?, NULL, ?, 0)", (entry, worst_usd)).lastrowid or 0
 
     def settle(self, entry: int | None, billed_usd: float | None, held_usd: float | None) -> None:
-        self._db.execute("REPLACE INTO spend VALUES (?, ?, ?, 1)", (entry or next(self._ids), billed_usd, held_usd))
+        self._db.execute("REPLACE INTO spend VALUES (?, ?, ?, 1)", (entry, billed_usd, held_usd))
 
     def spend(self) -> Spend:
         billed, unknown, unsettled, held, unbounded = self._db.execute(
@@ -121,3 +111,14 @@ class CallLog:
 
     def close(self) -> None:
         self._db.close()
+
+
+def read_entries(entries: list[bytes], max_tokens: int) -> tuple[list[Reply], bool]:
+    """A request's replies, oldest first, and whether the last one stands under this token cap."""
+    replies = [Reply(**orjson.loads(entry)) for entry in entries]
+    if not replies:
+        return [], False
+    last = replies[-1]
+    outgrown = last.finish == "truncated" and last.max_tokens < max_tokens
+    may_fit_now = last.finish == "context_length" and last.max_tokens != max_tokens
+    return replies, not (outgrown or may_fit_now)
