@@ -97,7 +97,7 @@ def limiter(folder):
     two = Provider(slots={FORMATTER: 16, ANSWERER: 128}, scale=1)
     run("Two models, 16 and 128 slots", two, lambda p: 3000 * 0.077 / 16 + (p.work_s - 3000 * 0.077) / 128)
     few_files = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))}
-    run("256 slots, 256 open files", Provider(slots=256, scale=1), lambda p: p.work_s / 256, **few_files)
+    run("256 open files, so 208 sockets", Provider(slots=256, scale=1), lambda p: p.work_s / 208, **few_files)
     run("One slot that queues", Provider(slots=1, queue=True, scale=0.3), lambda p: p.work_s, rows=100)
 
 

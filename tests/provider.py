@@ -32,9 +32,11 @@ def error(status, message, headers=None, **fields):
 class Provider:
     """`script(body)` may return a fault's name, a Response, or fields to put in the reply's message."""
 
-    def __init__(self, dialect="generic", *, slots=10**6, queue=False, scale=0.0, seed=0, key=None, script=None):
+    def __init__(
+        self, dialect="generic", *, slots=10**6, queue=False, scale=0.0, seed=0, key=None, script=None, tls=None
+    ):
         self.dialect, self.slots, self.queue, self.scale, self.seed = dialect, slots, queue, scale, seed
-        self.key, self.script = key, script or (lambda body: None)
+        self.key, self.tls, self.script = key, tls, script or (lambda body: None)
         self.prices, self.lists_prices, self.reports_cost = dict(PRICES), True, dialect in ("generic", "openrouter")
         self.trace_field = TRACE_FIELDS.get(dialect, "reasoning")
         self.rpm, self.window_s, self.keeps_requests = None, 60, True
@@ -49,7 +51,7 @@ class Provider:
         logging.getLogger("aiohttp").setLevel(logging.CRITICAL)  # killed clients are routine here
         self._thread.start()
         self._server = asyncio.run_coroutine_threadsafe(self._listen(), self._loop).result()
-        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}/v1"
+        self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self._server.sockets[0].getsockname()[1]}/v1"
         return self
 
     def __exit__(self, *_):
@@ -68,7 +70,7 @@ class Provider:
 
     async def _listen(self):
         self._web = web.Server(self._handle, access_log=None)
-        return await self._loop.create_server(self._web, "127.0.0.1", 0, backlog=4096)
+        return await self._loop.create_server(self._web, "127.0.0.1", 0, backlog=4096, ssl=self.tls)
 
     async def _close(self):
         self._server.close()

@@ -49,3 +49,9 @@ def test_a_low_limit_on_open_files_is_kept(serve, start):
         "build", "knowledge-qa", *words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (96, 96))
     )
     assert b"300 kept" in process.communicate()[0] and provider.counts["calls"] == 600 and provider.peak <= 48
+
+
+def test_a_quota_by_the_minute_is_waited_out(build, provider):
+    provider.scale, provider.rpm, provider.window_s = 0.2, 9000, 2
+    assert build(provider, 800, ANSWER_ONLY | {"answerer.max_concurrency": 64}).manifest.counts.kept == 800
+    assert provider.counts["429"] < 200  # what is on its way when each of three windows shuts, and no more

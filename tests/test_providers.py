@@ -1,8 +1,10 @@
 import json
 import socket
+import ssl
 from pathlib import Path
 
 import pytest
+import trustme
 from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
@@ -270,3 +272,23 @@ def test_any_body_is_a_reply_or_a_fault(message, finish, usage):
         except Fault:
             continue
         assert isinstance(reply.text, str) and reply.finish in ("stop", "truncated")
+
+
+def test_https_is_used_only_with_a_certificate_that_is_trusted(build, serve, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    provider = serve(tls=context)
+    assert "certificate" in build(provider).stopped.detail and not provider.headers
+    authority.cert_pem.write_to_path("authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
+    assert_all_good(build(provider), 10)
+
+
+def test_a_proxy_is_used_and_a_redirect_is_not_followed(build, serve, monkeypatch):
+    elsewhere = serve()
+    proxy = serve(
+        script=lambda body: web.Response(status=307, headers={"Location": f"{elsewhere.url}/chat/completions"})
+    )
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    assert build(elsewhere, 1).manifest.counts.pending == len(proxy.requests) == 1 and not elsewhere.headers

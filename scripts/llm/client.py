@@ -121,7 +121,8 @@ class Client:
                     f"A budget cannot be enforced: {calls} earlier calls in this folder had no known price. "
                     "Go on with --budget none, or build in another folder."
                 )
-            sockets = max(1, (resource.getrlimit(resource.RLIMIT_NOFILE)[0] % 2**31 - 48) // len(live))
+            spare_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0] % 2**31 - 48  # unlimited is -1
+            sockets = max(1, spare_files // len(set(map(_address, live.values()))))
             for name, endpoint in live.items():
                 self._lanes[name] = await self._open_lane(name, endpoint, sockets)
         except (Error, Pending) as cause:
@@ -137,8 +138,8 @@ class Client:
             self._server = self._server or LocalServer(self._folder / "local-server.log")
             await self._server.ready()
             url, sockets = self._server.url, 1  # it generates one reply at a time
-        address = url, endpoint.dialect.name, endpoint.key
-        connection = self._connections[address] = self._connections.get(address) or Connection(endpoint, url)
+        address = _address(endpoint)
+        connection = self._connections[address] = self._connections.get(address) or Connection(endpoint, url, sockets)
         started = time.monotonic()
         models = await list_models(connection)
         limiter = Limiter(role, min(role.max_concurrency, sockets), time.monotonic() - started)
@@ -159,3 +160,7 @@ class Client:
         await asyncio.gather(*abandoned, return_exceptions=True)
         for connection in self._connections.values():
             await connection.close()
+
+
+def _address(endpoint: Endpoint) -> tuple[str, str, str]:
+    return endpoint.url, endpoint.dialect.name, endpoint.key

@@ -3,11 +3,13 @@
 The limit climbs quickly until the first refusal, and a refusal drops it to what is still in flight. From then on it
 probes one slot higher: ever more rarely while the probes themselves are refused, ever more often while they are not.
 So it rests at a real limit, follows one that moves, and shrugs off refusals that have nothing to do with load.
+When nothing at all gets through, it waits as long as it is told and climbs afresh.
 A server that queues never refuses; there the limit is what it can finish well inside the deadline.
 """
 
 import asyncio
 import heapq
+import itertools
 import time
 from collections import deque
 from dataclasses import dataclass
@@ -15,11 +17,14 @@ from dataclasses import dataclass
 from .request import Role
 
 START = 4
+SHUT_OUT = 4  # round trips in which every call is refused, before all calls wait
+AFTER_REFUSAL = 4  # replies until the next probe, at least; a quota is otherwise pushed at without pause
 RAREST_PROBE = 128  # replies between probes at a firm limit
 
 
 @dataclass(slots=True)
 class Slot:
+    number: int
     tokens: int
     started: float
     is_probe: bool
@@ -30,7 +35,7 @@ class Limiter:
         self.role, self.ceiling = role, ceiling
         self.limit, self.in_flight = START, 0
         self._tick_s = min(max(round_trip_s, 0.01), 1)  # a refusal takes about this long to come back
-        self._climbing = True
+        self._climbing, self._is_shut_out, self._clear_probes = True, False, 0
         self._probe_every, self._since_probe, self._probe_due = 1, 0, False
         self._finishable, self._quickest_s = float(START), role.deadline_s
         self._finished_at: deque[float] = deque(maxlen=256)
@@ -38,6 +43,7 @@ class Limiter:
         self._waiting: list[tuple[int, int, asyncio.Future[Slot | None]]] = []
         self._timer: asyncio.TimerHandle | None = None
         self._cpu_share, self._clocks = 0.0, (time.monotonic(), time.thread_time())
+        self._numbers, self._refused, self._rounds, self._round_began = itertools.count(), -2, 0, 0.0
         self._closed = False
 
     async def acquire(self, place: int, tokens: int) -> Slot | None:
@@ -61,15 +67,24 @@ class Limiter:
         if not self._climbing and self._since_probe >= self._probe_every and self._is_full():
             self.limit += 1
             self._probe_every, self._since_probe, self._probe_due = max(1, self._probe_every // 2), 0, True
+            self._clear_probes += 1
+            self._climbing = self._probe_every == 1 and self._clear_probes > 4  # the last refusal no longer holds
         self.release()
 
     def refused(self, slot: Slot, wait_s: float) -> None:
-        others = self.in_flight - 1
+        now, others = time.monotonic(), self.in_flight - 1
         self.limit, self._climbing = max(1, min(self.limit, others)), False
+        self._tick_s, self._clear_probes = min(max(now - slot.started, 0.01), 1), 0
         if slot.is_probe:
             self._probe_every, self._since_probe = min(RAREST_PROBE, self._probe_every * 8), 0
-        if not others:  # not a matter of slots: a quota's window, or an outage
-            self._paused_until, self._probe_every = time.monotonic() + wait_s, 1
+        self._probe_every = max(self._probe_every, AFTER_REFUSAL)
+        if slot.number > self._refused + 1:  # some call got through since the last refusal
+            self._rounds = 0
+        if slot.started >= self._round_began:
+            self._rounds, self._round_began = self._rounds + 1, now
+        self._refused = max(self._refused, slot.number)
+        if not others or self._rounds >= SHUT_OUT:  # not a matter of slots, but of a quota's window or an outage
+            self._paused_until, self._is_shut_out = now + wait_s, True
         self.release()
 
     def timed_out(self) -> None:
@@ -117,6 +132,8 @@ class Limiter:
             if opens_at > now:
                 self._wake_in(min(opens_at - now, 1))
                 return
+            if self._is_shut_out:  # try with one call, and climb from there
+                self.limit, self._climbing, self._is_shut_out, self._probe_every = self.in_flight + 1, True, False, 1
             _, tokens, turn = heapq.heappop(self._waiting)
             if turn.cancelled():
                 continue
@@ -127,7 +144,7 @@ class Limiter:
                 self._next_request_at = now + 60 / self.role.rpm
             if self.role.tpm:
                 self._next_token_at = now + tokens * 60 / self.role.tpm
-            turn.set_result(Slot(tokens, now, is_probe))
+            turn.set_result(Slot(next(self._numbers), tokens, now, is_probe))
         if self._climbing and self._waiting and self.limit <= self.in_flight:
             self._wake_in(self._tick_s)
 
