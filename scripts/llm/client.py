@@ -142,7 +142,8 @@ class Client:
         connection = self._connections[address] = self._connections.get(address) or Connection(endpoint, url, sockets)
         started = time.monotonic()
         models = await list_models(connection)
-        limiter = Limiter(role, min(role.max_concurrency, sockets), time.monotonic() - started)
+        neighbours = [lane.limiter for lane in self._lanes.values() if lane.connection is connection]
+        limiter = Limiter(role, min(role.max_concurrency, sockets), time.monotonic() - started, neighbours)
         price = find_price(role, endpoint.dialect, find_model(name, role, endpoint, models))
         if price is None and self.budget.cap_usd is not None:
             raise UsageError(

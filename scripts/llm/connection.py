@@ -86,9 +86,10 @@ class Connection:
             raise Fault("timeout", f"no reply within {deadline_s:g} s", billed="all") from None
         except openai.APIStatusError as error:
             raise classify(error.status_code, self._redact(error.body), error.response.headers) from None
-        except aiohttp.ClientError as error:
-            unsent = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
-            message = self.endpoint.redact(f"the connection failed: {error or type(error).__name__}")
+        except (aiohttp.ClientError, openai.APIConnectionError) as error:
+            cause = error if isinstance(error, aiohttp.ClientError) else error.__cause__  # the SDK wraps some
+            unsent = isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+            message = self.endpoint.redact(f"the connection failed: {str(cause) or type(cause).__name__}")
             raise Fault("transient", message, billed="nothing" if unsent else "all") from None
         key = self.endpoint.key.encode()
         # A placeholder key such as "none" or "EMPTY" is no secret, and may be an honest word in an answer.

@@ -31,8 +31,8 @@ class Slot:
 
 
 class Limiter:
-    def __init__(self, role: Role, ceiling: int, round_trip_s: float) -> None:
-        self.role, self.ceiling = role, ceiling
+    def __init__(self, role: Role, ceiling: int, round_trip_s: float, neighbours: list["Limiter"]) -> None:
+        self.role, self.ceiling, self._neighbours = role, ceiling, neighbours  # other roles on the same server
         self.limit, self.in_flight = START, 0
         self._tick_s = min(max(round_trip_s, 0.01), 1)  # a refusal takes about this long to come back
         self._climbing, self._is_shut_out, self._clear_probes = True, False, 0
@@ -44,6 +44,7 @@ class Limiter:
         self._timer: asyncio.TimerHandle | None = None
         self._cpu_share, self._clocks = 0.0, (time.monotonic(), time.thread_time())
         self._numbers, self._refused, self._rounds, self._round_began = itertools.count(), -2, 0, 0.0
+        self._pace = self._most_finishable = self._asked_wait_s = 0.0
         self._closed = False
 
     async def acquire(self, place: int, tokens: int) -> Slot | None:
@@ -51,6 +52,8 @@ class Limiter:
         if self._closed:
             return None
         if not self.in_flight and not self._waiting:  # time spent idle says nothing about the server's pace
+            if not self._pace:  # a server that was this quick for another role is no one-slot machine
+                self._finishable = max([START, *(other._most_finishable / 1000 for other in self._neighbours)])
             self._finished_at.clear()
             self._finished_at.append(time.monotonic())
         turn: asyncio.Future[Slot | None] = asyncio.get_running_loop().create_future()
@@ -64,16 +67,17 @@ class Limiter:
             self._next_token_at -= (slot.tokens - tokens_used) * 60 / self.role.tpm
         self._measure_pace(now, now - slot.started)
         self._since_probe += 1
-        if not self._climbing and self._since_probe >= self._probe_every and self._is_full():
+        if not self._climbing and not self._is_ending() and self._since_probe >= self._probe_every and self._is_full():
             self.limit += 1
             self._probe_every, self._since_probe, self._probe_due = max(1, self._probe_every // 2), 0, True
             self._clear_probes += 1
-            self._climbing = self._probe_every == 1 and self._clear_probes > 4  # the last refusal no longer holds
+            self._climbing = self._probe_every == 1 and self._clear_probes > 4 + self.limit // 8  # the refusal is past
         self.release()
 
     def refused(self, slot: Slot, wait_s: float) -> None:
         now, others = time.monotonic(), self.in_flight - 1
-        self.limit, self._climbing = max(1, min(self.limit, others)), False
+        self._asked_wait_s, self._climbing = wait_s, False
+        self.limit = max(1, min(self.limit, others - others // 12 * self._is_ending()))
         self._tick_s, self._clear_probes = min(max(now - slot.started, 0.01), 1), 0
         if slot.is_probe:
             self._probe_every, self._since_probe = min(RAREST_PROBE, self._probe_every * 8), 0
@@ -107,23 +111,29 @@ class Limiter:
         self._quickest_s = min(self._quickest_s, took_s)
         acceptable_s = self._quickest_s + (self.role.deadline_s - self._quickest_s) / 3
         count = len(self._finished_at)
-        estimate = count / max(now - self._finished_at[0], 1e-6) * acceptable_s
+        self._pace = count / max(now - self._finished_at[0], 1e-6)
+        estimate = self._pace * acceptable_s
         trusted = estimate * count / (count + 16)
         self._finishable = max(trusted, min(self._finishable, estimate + START / count), 1)
+        self._most_finishable = max(self._most_finishable, trusted)
         self._finished_at.append(now)
+
+    def _is_ending(self) -> bool:
+        """Near the end of a step, a refused call's wait would outlast all the other calls, so it pays to aim low."""
+        return len(self._waiting) < min(self.ceiling * 1.5, self._pace * self._asked_wait_s)
 
     def _is_full(self) -> bool:
         """Whether the limit is all that holds calls back."""
         is_binding = bool(self._waiting) and self.limit <= self.in_flight < min(self._finishable, self.ceiling)
-        return is_binding and not self._is_cpu_bound()
+        return is_binding and self._busy_share() < 0.85
 
-    def _is_cpu_bound(self) -> bool:
+    def _busy_share(self) -> float:
         """When this thread is the limit, more calls in flight only queue up here and reach the server in bursts."""
         now = time.monotonic()
         if now - self._clocks[0] > 0.008:
             cpu = time.thread_time()
             self._cpu_share, self._clocks = (cpu - self._clocks[1]) / (now - self._clocks[0]), (now, cpu)
-        return self._cpu_share > 0.85
+        return self._cpu_share
 
     def _admit(self) -> None:
         now = time.monotonic()
