@@ -41,7 +41,7 @@ space: .venv/.core
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto
 
-test-slow: .venv/.dev .venv/.app .venv/.local .venv/.ray
+test-slow: .venv/.dev .venv/.app .venv/.local .venv/.ray .venv/.train
 	$(BIN)/pytest -q -m slow
 
 lint: .venv/.dev .venv/.app

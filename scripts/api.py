@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from .llm.batch import Imported, import_results
 from .llm.log import CallLog
 from .recipe import Recipe
 from .recipes import BUILT_IN, find_recipe, recipe_of
+from .release.export import check_either_layout, export_split
 from .release.fetch import open_release
 from .release.layout import Row
 from .release.manifest import find_release
@@ -38,6 +40,7 @@ def build(
     limit: int | None = None,
     config: Location | None = None,
     settings: Mapping[str, Any] | None = None,
+    exclude: Location | Sequence[Location] = (),
     until: str | None = None,
     reject_pending: bool = False,
     ray: str | None = None,
@@ -53,6 +56,7 @@ def build(
         raise UsageError("The limit is a number of source rows, 1 or more.")
     found = find_recipe(recipe)
     layers = _layers(found, config, settings)
+    layers += [{"exclude": [str(spec) for spec in _several(exclude)]}] if exclude else []
     plan = plan_build(found, _several(source), Path(out) if out else None, endpoint, budget, layers, key)
     plan.limit, plan.until, plan.reject_pending, plan.ray = limit, until, reject_pending, ray
     return run_build(plan, quiet, on_step)
@@ -82,7 +86,7 @@ def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
             return check_release(release, recipe_of(release, recipe).layout)
     file = TextFile(Path(target), "utf-8")
     checker = RowChecker((find_recipe(recipe) if recipe else _guess_recipe(file)).layout)
-    faults, rows = check_lines(file.path.name, file.lines(), checker.faults)
+    faults, rows = check_lines(file.path.name, file.lines(), partial(check_either_layout, checker.faults))
     return faults if rows else [f"{file.path.name}: holds no rows"]
 
 
@@ -120,6 +124,12 @@ def reproduce(
         found = recipe_of(release, recipe)
         folder = Path(out or Path("build/reproduced", found.name))
         return reproduce_release(release, found, folder, _several(source), quiet, on_step)
+
+
+def export(out: Location, layout: str, to: Location, *, split: str = "train", recipe: AnyRecipe | None = None) -> int:
+    """Write one split of a release (a folder or a Hub id) in another layout, and return the number of rows."""
+    with open_release(out) as release:
+        return export_split(release, recipe_of(release, recipe).layout, split, layout, Path(to))
 
 
 def import_batch(out: Location, results: Location) -> Imported:

@@ -46,7 +46,7 @@ def _build(args: argparse.Namespace) -> int:
     from .api import build
     from .engine.summary import summarize
 
-    names = ("source", "out", "endpoint", "budget", "limit", "config", "until", "reject_pending", "ray")
+    names = ("source", "out", "endpoint", "budget", "limit", "config", "exclude", "until", "reject_pending", "ray")
     result = build(args.recipe, settings=_settings(args), **{name: getattr(args, name) for name in names})
     print(summarize(result, shlex.join([_program(), *args.words])))
     counts = result.manifest.counts
@@ -104,6 +104,14 @@ def _reproduce(args: argparse.Namespace) -> int:
     return 0 if verdict.identical else 1
 
 
+def _export(args: argparse.Namespace) -> int:
+    from .api import export
+
+    rows = export(args.folder, args.layout, args.to, split=args.split, recipe=args.recipe)
+    print(f"{args.to}: {rows:,} rows")
+    return 0
+
+
 def _app(args: argparse.Namespace) -> int:
     if not importlib.util.find_spec("gradio"):
         raise UsageError('The app needs the `app` extra: run `make app`, or pip install ".[app]" in a clone.')
@@ -149,7 +157,7 @@ def _parser() -> argparse.ArgumentParser:
         return added.add_argument
 
     def reading(add: Callable[..., Any]) -> Callable[..., Any]:
-        add("recipe", metavar="RECIPE", help="knowledge-qa or medical-sba")
+        add("recipe", metavar="RECIPE", help="knowledge-qa, medical-sba, or a .py file")
         add("--source", nargs="+", action="extend", default=[], metavar="PATH|HUB_ID", help="files or a Hub dataset")
         add("--config", metavar="FILE.toml", help="a settings file")
         add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as answerer.model=NAME")
@@ -164,6 +172,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--budget", type=_budget, metavar="USD|none", help="the most that the folder may spend; without it, a sample")
     add("--limit", type=int, metavar="N", help="read only the first N source rows")
+    add("--exclude", action="append", default=[], metavar="PATH|HUB_ID", help="reject overlap with this evaluation set")
     add("--until", metavar="STEP", help="stop after this step and write the rows so far")
     add("--ray", nargs="?", const="", metavar="ADDRESS", help="ask the models from a Ray cluster")
     add("--reject-pending", action="store_true", help="reject the rows that are still pending at the end")
@@ -195,6 +204,19 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="your copies of its source and glossary",
     )
+    add("--recipe", help=own_recipe)
+
+    add = command("export", _export, "write a release's rows in another layout")
+    add("folder", metavar="DIR")
+    add(
+        "--as",
+        dest="layout",
+        required=True,
+        metavar="LAYOUT",
+        help="reasoning-content, think-tags, parquet or sdg-loom",
+    )
+    add("--to", required=True, metavar="FILE")
+    add("--split", default="train", help="train, test or needs_review")
     add("--recipe", help=own_recipe)
 
     add = command("app", _app, "reproduce, try and review in a browser, on loopback")

@@ -9,6 +9,7 @@ from .errors import Rejected, UsageError
 from .llm.chat import LLM
 from .release.layout import Layout, Row
 from .settings import S
+from .sources.questions import read_questions
 from .sources.source import Source
 
 Outcome = Row | Rejected | None  # fields to add to the row, the reason to reject it, or no change
@@ -35,10 +36,15 @@ class Step(Generic[S]):
 class Recipe(Generic[S]):
     name: str
     settings: type[S]
-    read: Callable[[Source, S], Iterable[Row | Rejected]]
     steps: Callable[[S], list[Step[S]]]  # called for each pass over the rows, so a step may keep state
     layout: Layout
-    text: Callable[[Row], str] = lambda row: row["question"]  # the content of a row as read
+    read: Callable[[Source, S], Iterable[Row | Rejected]] = lambda source, settings: read_questions(
+        source, settings.column
+    )
+    text: Callable[[Row], str] = lambda row: row["question"]  # all the content of a row as read
+    question: Callable[[Row], str] = lambda row: row[
+        "question"
+    ]  # what is compared with evaluation sets and across splits
     check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
     default_source: str | None = None
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source

@@ -22,9 +22,10 @@ class Settings(BaseModel):
     """A release records all but the excluded fields, which name places on this machine."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-    path_keys: ClassVar[tuple[str, ...]] = ("source",)  # relative to the TOML file that gives them
+    path_keys: ClassVar[tuple[str, ...]] = ("source", "exclude")  # relative to the TOML file that gives them
 
     source: Paths = Field(default=[], exclude=True)
+    exclude: Paths = Field(default=[], exclude=True)
     endpoint: str | None = Field(default=None, exclude=True)
     local_model: str = Field(default=DEFAULT_MODEL, exclude=True)
 
@@ -42,6 +43,9 @@ class Settings(BaseModel):
     source_credit: str | None = None
 
     similarity: float = Field(default=0.85, gt=0, le=1)
+    exclude_overlap: float = Field(default=0.78, gt=0, le=1)
+    test_share: float = Field(default=0, ge=0, lt=1)
+    test_seed: int = 0
     max_reject_share: float = Field(default=0.95, gt=0, le=1)
 
     def roles(self) -> dict[str, Role]:
@@ -49,7 +53,7 @@ class Settings(BaseModel):
         return {name: value for name, value in self if isinstance(value, Role)}
 
     def steering_files(self) -> dict[str, Source]:
-        """Inputs besides the source, by the name of their setting. A release records their hashes."""
+        """The recipe's inputs besides the source, by the name of their setting. A release records their hashes."""
         return {}
 
     def open_source(self, specs: Sequence[str | Path]) -> Source:

@@ -55,11 +55,11 @@ def reply_to(body, seed):
         verdict = {"question": text, "effort": effort, "is_knowledge_question": True}
         return {"content": orjson.dumps(verdict).decode()}, STRUCTURED_S * quick
     if system.startswith(("You write rationales", "You translate", "You assess")):
-        return {"content": orjson.dumps(_medical(system, orjson.loads(text))).decode()}, STRUCTURED_S * 5 * quick
+        return {"content": orjson.dumps(_structured(system, orjson.loads(text))).decode()}, STRUCTURED_S * 5 * quick
     return {"content": answer, "reasoning": trace}, EFFORTS[effort][0] * slow
 
 
-def _medical(system, task):
+def _structured(system, task):
     if "words" in task:
         reason = "The history and the findings on examination fit {} better than they fit anything else here."
         rationales = {letter: reason.format(task["options"][letter][:20].strip(". ")) for letter in task["words"]}

@@ -3,6 +3,7 @@
 import base64
 import html
 import itertools
+import re
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -12,7 +13,7 @@ from ..release.card import CHART, dollars
 from ..release.layout import Row, read_config
 
 SHOWN_ROWS = 20
-_RTL = '<div dir="rtl" lang="fa">'
+_OWN_LINE = re.compile(rf'^(<div dir="rtl" lang="fa">|</div>|!\[.*\]\({CHART}\))$', re.MULTILINE)
 _TEMPLATE_MARKS = {ord(mark): f"&#{ord(mark)};" for mark in "${}`"}  # Gradio's HTML component is itself a template
 _FACTS = ("source_index", "chapter", "question_no", "reasoning", "final_score", "review_status", "generator")
 
@@ -35,13 +36,11 @@ def card(release: Path) -> str:
     markdown = MarkdownIt("js-default").disable("image")
     text = (release / "README.md").read_text(encoding="utf-8").split("\n---\n", 1)[1]
     pieces = []
-    for block in text.split("\n\n"):
-        if block.strip() in (_RTL, "</div>"):
-            pieces.append(block)
-        elif block.startswith("![") and block.endswith(f"]({CHART})"):
-            pieces.append(chart(release))
+    for at, piece in enumerate(_OWN_LINE.split(text)):
+        if at % 2:
+            pieces.append(chart(release) if piece.startswith("!") else piece)
         else:
-            pieces.append(markdown.render(block).translate(_TEMPLATE_MARKS))
+            pieces.append(markdown.render(piece).translate(_TEMPLATE_MARKS))
     return f'<div class="rs-card">{"".join(pieces)}</div>'
 
 

@@ -28,7 +28,7 @@ from .waves import run_within_budget
 
 
 def run_build(plan: Plan, quiet: bool = False, on_step: Callable[[str], None] = lambda name: None) -> Result:
-    names = ["read", *(step.name for step in plan.recipe.steps(plan.settings))]
+    names = ["read", *(step.name for step in plan.steps())]
     if plan.until not in (None, *names):
         raise UsageError(f'There is no step "{plan.until}". This build has {", ".join(names)}.')
     try:
@@ -62,7 +62,7 @@ def run_build(plan: Plan, quiet: bool = False, on_step: Callable[[str], None] = 
 
 def _run_steps(plan: Plan, rows: datasets.Dataset, runner: Runner) -> tuple[datasets.Dataset, int]:
     def steps() -> list[Step[Any]]:
-        every = plan.recipe.steps(plan.settings)
+        every = plan.steps()
         return every[: ["read", *(step.name for step in every)].index(plan.until)] if plan.until else every
 
     if plan.ray is not None and plan.endpoints:

@@ -10,9 +10,10 @@ from typing import Any, Literal
 from ..errors import UsageError
 from ..llm.endpoint import CHOICES, Endpoint, resolve
 from ..paths import EXAMPLES
-from ..recipe import Recipe
+from ..recipe import Recipe, Step
 from ..settings import Settings, load_settings, read_toml
 from ..sources.source import Source
+from .exclude import exclude_step, open_exclusion
 
 SAMPLE_ROWS, SAMPLE_USD = 20, 1.0
 Budget = float | Literal["none"] | None
@@ -36,6 +37,13 @@ class Plan:
 
     def __post_init__(self) -> None:
         self.settings.source_name = self.settings.source_name or self.source.name
+        self.exclusions = [open_exclusion(spec, self.settings.language) for spec in self.settings.exclude]
+        self._exclude = [exclude_step(self.recipe, self.settings, self.exclusions)] if self.exclusions else []
+
+    def steps(self) -> list[Step[Any]]:
+        """The recipe's steps, afresh, with decontamination after the first."""
+        first, *rest = self.recipe.steps(self.settings)
+        return [*self._exclude, first, *rest] if first.asks_model or not rest else [first, *self._exclude, *rest]
 
 
 def plan_build(

@@ -70,7 +70,7 @@ def reproduce_release(
     places = [*sources, *(place for place in (release / "source", EXAMPLES / recipe.name) if place.is_dir())]
     copies = {sha256_of(path): path for place in places for path in find_files(place)}
     # An exclusion set only takes rows out, and those are taken as given, so it need not be at hand.
-    needed = original.inputs.keys() & set(recipe.settings.path_keys) - {"source", "exclude"}
+    needed = original.inputs.keys() & set(recipe.settings.path_keys) - set(Settings.path_keys)
     inputs = {name: _find_copies(original.inputs[name], copies) for name in needed}
     settings = load_settings(recipe.settings, recorded_settings(recipe.settings, original.settings), inputs)
     source = _open_source(original.source, settings, copies)

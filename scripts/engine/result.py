@@ -17,6 +17,7 @@ from . import folder, table
 from .plan import Plan
 from .projection import Projection, project
 from .reviews import Reviews
+from .split import choose_test_rows
 
 
 @dataclass
@@ -39,6 +40,13 @@ def write_release(
 ) -> Result:
     recipe, given, taken = plan.recipe, _given_outcomes(plan.original), 0
     gives_up = plan.reject_pending and not (stopped and stopped.reason in ("interrupted", "mostly_rejected"))
+    held_out = set()
+    if plan.settings.test_share and not plan.until:
+        live = (row for state, row in table.rows_of(rows) if state == table.LIVE)
+        kept = {
+            row["source_index"]: recipe.question(row) for row in live if not reviews.apply(row, recipe, plan.settings)
+        }
+        held_out = choose_test_rows(kept, plan.settings.test_share, plan.settings.test_seed)
     with ReleaseWriter(scratch, recipe.layout, log.entries) as writer:
         for state, row in table.rows_of(table.in_source_order(rows)):
             if state == table.LIVE and plan.until:
@@ -47,7 +55,7 @@ def write_release(
             if state == table.LIVE:
                 state = table.apply(row, "review", reviews.apply(row, recipe, plan.settings))
             if state == table.LIVE:
-                writer.keep(row)
+                writer.keep(row, is_test=row["source_index"] in held_out)
             elif outcome := given.get(row["source_index"]):
                 taken += (outcome["step"], outcome["reason"]) != (row["outcome"]["step"], row["outcome"]["reason"])
                 row["outcome"] |= {"step": str(outcome["step"]), "reason": str(outcome["reason"])}
@@ -80,17 +88,18 @@ def _describe(plan: Plan, writer: ReleaseWriter, log: CallLog) -> Manifest:
         funnel = writer.funnel([loss.step for loss in original.funnel])
         status = "partial" if writer.counts.pending else original.status
         return original.model_copy(update=found | {"status": status, "funnel": funnel, "files": {}})
+    inputs = plan.settings.steering_files() | {f"exclude_{n}": source for n, source in enumerate(plan.exclusions, 1)}
     return Manifest.model_validate(
         found
         | {
             "recipe": plan.recipe.name,
             "status": status,
             "limit": plan.limit,
-            "funnel": writer.funnel(["read", *(step.name for step in plan.recipe.steps(plan.settings))]),
+            "funnel": writer.funnel(["read", *(step.name for step in plan.steps())]),
             "cost_usd": spend.billed_usd,
             "unsettled_usd": spend.unsettled_usd,
             "source": plan.source.describe(),
-            "inputs": {name: source.describe() for name, source in plan.settings.steering_files().items()},
+            "inputs": {name: source.describe() for name, source in inputs.items()},
             "settings": plan.settings.model_dump(mode="json"),
         }
     )

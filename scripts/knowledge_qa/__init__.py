@@ -7,7 +7,7 @@ from ..recipe import Recipe, Step
 from .answer import answer, check_correction, hardest_first
 from .assemble import LAYOUT, assemble
 from .format import format_question
-from .read import read_questions
+from .judge import judge
 from .screen import new_dedupe, new_screen
 from .settings import KnowledgeSettings
 
@@ -20,6 +20,7 @@ def steps(settings: KnowledgeSettings) -> list[Step[KnowledgeSettings]]:
         Step("screen", new_screen(settings)),
         *(tidying if settings.format else ()),
         Step("answer", answer, first=hardest_first),
+        *([Step("judge", judge)] if settings.judging else ()),
         Step("assemble", assemble),
     ]
 
@@ -27,7 +28,6 @@ def steps(settings: KnowledgeSettings) -> list[Step[KnowledgeSettings]]:
 RECIPE = Recipe(
     name="knowledge-qa",
     settings=KnowledgeSettings,
-    read=read_questions,
     steps=steps,
     layout=LAYOUT,
     check_correction=check_correction,

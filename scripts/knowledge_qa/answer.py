@@ -1,9 +1,10 @@
 """Answer each question in the persona's voice, at the effort it was rated."""
 
+from collections.abc import Sequence
+
 from ..errors import Rejected
 from ..llm.chat import LLM
 from ..llm.reply import Reply
-from ..recipe import Outcome
 from ..release.layout import Row
 from ..text.degenerate import is_echo, is_looping
 from ..text.language import is_in_language
@@ -19,18 +20,28 @@ FAULTS = {
 }
 
 
-async def answer(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
+async def answer(row: Row, llm: LLM, settings: KnowledgeSettings, critiques: Sequence[str] = ()) -> Row:
     role, question = settings.answerer, row["question"]
 
     def fields(reply: Reply) -> Row:
         trace = "" if role.reasoning == "off" else reply.trace
-        return {"answer": reply.text, "trace": trace, "generator": reply.model, "trace_tokens": reply.reasoning_tokens}
+        return {
+            "answer": reply.text,
+            "trace": trace,
+            "generator": reply.model,
+            "host": reply.host,
+            "trace_tokens": reply.reasoning_tokens,
+        }
 
     def check(reply: Reply) -> Rejected | None:
         reason = find_answer_fault(question, reply.text, reply.trace, settings)
         return Rejected(reason, FAULTS[reason], fields(reply)) if reason else None
 
-    return fields(await llm.chat(role, system=settings.persona, user=question, effort=row["effort"], check=check))
+    return fields(
+        await llm.chat(
+            role, system=settings.persona, user=question, effort=row["effort"], check=check, critiques=critiques
+        )
+    )
 
 
 def check_correction(row: Row, edited: list[str], settings: KnowledgeSettings) -> list[str]:

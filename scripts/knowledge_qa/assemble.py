@@ -7,6 +7,8 @@ from ..release.layout import Layout, Reader, Row
 from ..text.duplicates import fold
 from .settings import EFFORTS, KnowledgeSettings
 
+SCORES = {"judge_score": "float64", "judge_correctness": "int64", "judge_follows_trace": "int64"}
+
 
 def assemble(row: Row, settings: KnowledgeSettings) -> Outcome:
     question, answer, trace = row["question"], row.pop("answer"), row.pop("trace")
@@ -43,6 +45,7 @@ def _figures(read: Reader) -> Row:
     ]
     by_effort = {effort: [row for row in measured if row[0] == effort] for effort in (*EFFORTS, "none")}
     return {
+        "scores": {name: spread(row[name] for row in read("provenance")) for name in SCORES},
         "lengths": {
             name: spread(row[at] for row in measured) for at, name in enumerate(("question", "answer", "trace"), 1)
         },
@@ -59,7 +62,7 @@ LAYOUT = Layout(
     card_path=CARDS / "knowledge-qa.md.jinja",
     identity=lambda row: fold(row["messages"][1]["content"]),
     figures=_figures,
-    provenance={"trace_tokens": "int64"},
+    provenance={"trace_tokens": "int64", **SCORES, "judge_model": "string"},
     metadata={
         "pretty_name": "Knowledge QA",
         "task_categories": ["text-generation", "question-answering"],

@@ -3,16 +3,11 @@
 import re
 import unicodedata
 
+from ..text.asking import is_asking
 from ..text.degenerate import is_garbled
 from ..text.language import is_in_language
 
 _SENTENCE = re.compile(r"[^\n]+?(?:[。?!؟]+|\.(?=\s)|$)", re.MULTILINE)
-_ASKING = re.compile(
-    r"(?:[?？؟]|(?:か|かな|っけ|ください|下さい|なさい|せよ|べよ|えよ|[てで]|たい(?:です)?"
-    r"|[ほ欲]しい(?:です)?|願いします|とは|は)[。.!！]?)\W*$"
-    r"|^(?:please|explain|describe|list|name|give|tell|write|compare|define|summari[sz]e)\b",
-    re.IGNORECASE,
-)
 # Stock words that proofreading adds and drops. Hiragana is left out of content for the same reason.
 _STOCK = re.compile(
     r"教え|説明|下さ|詳し|具体的|簡単|一体|何|誰|知り|願い|質問|意味|場合|方法|理由|次の|以下|[私僕俺]"
@@ -40,10 +35,6 @@ def find_rewrite_fault(original: str, rewrite: str, language: str, min_overlap: 
     if _changes_a_fact(original, rewrite, lost, gained):
         return "rewrite_drifts"
     return "rewrite_answers" if before and _states_something_new(original, rewrite, before) else None
-
-
-def is_asking(sentence: str) -> bool:
-    return bool(_ASKING.search(sentence.strip()[-200:]) or _ASKING.match(sentence.strip()[:20]))
 
 
 def _content(text: str) -> set[str]:

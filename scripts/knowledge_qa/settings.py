@@ -16,6 +16,7 @@ EFFORTS = ("low", "medium", "high")
 class KnowledgeSettings(Settings):
     formatter: Role = Role(model="deepseek/deepseek-v3.2", temperature=0.2, max_tokens=10_000)
     answerer: Role = Role(model="moonshotai/kimi-k2.5", reasoning="required", max_tokens=16_000, attempts=2)
+    judge: Role = Role(model="deepseek/deepseek-v3.2", reasoning="optional", temperature=0.2, max_tokens=8192)
 
     language: str = "ja"
     persona: str = prompt_file(PROMPTS / "persona.txt")
@@ -26,9 +27,14 @@ class KnowledgeSettings(Settings):
     max_question_chars: int = Field(default=8000, gt=0)
     min_overlap: float = Field(default=0.6, ge=0, le=1)
     check_trace_language: bool = False
+    judging: bool = False
+    judge_prompt: str = prompt_file(PROMPTS / "judge.txt")
+    min_score: float = Field(default=80, ge=0, le=100)
+    drafts: int = Field(default=2, ge=1, le=10)
 
     def roles(self) -> dict[str, Role]:
-        return {name: role for name, role in super().roles().items() if name != "formatter" or self.format}
+        is_used = {"formatter": self.format, "judge": self.judging}
+        return {name: role for name, role in super().roles().items() if is_used.get(name, True)}
 
     @field_validator("language")
     @classmethod

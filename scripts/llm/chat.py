@@ -35,13 +35,16 @@ class LLM:
         """Ask until a reply is whole, fits `schema` and passes `check`, at most `role.attempts` times.
 
         `critiques` are a judge's objections to earlier drafts; each one more makes this a new request.
+        Faults are told to the model only with a schema: free text, and its trace, would go on to mention them.
         Raises Rejected when the content fails and Pending when the provider does. Steps let both pass.
         """
         asked = None if role.reasoning == "off" else effort
         first = 100 * len(critiques) + 1
         complaint, attempt = "\n".join(critiques), first
         while True:
-            request = Request(role, system, user, asked, schema.definition if schema else None, attempt, complaint)
+            request = Request(
+                role, system, user, asked, schema.definition if schema else None, attempt, complaint if schema else ""
+            )
             replies = await self._client.replies(request)
             if all(call["key"] != replies[0].key for call in self.calls):  # asked twice is still paid once
                 self.calls += [self._describe(role, reply) for reply in replies]

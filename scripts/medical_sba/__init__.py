@@ -33,4 +33,5 @@ RECIPE = Recipe(
     layout=LAYOUT,
     check_correction=check_correction,
     text=prompt_of,
+    question=lambda row: row["stem"],
 )

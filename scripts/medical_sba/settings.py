@@ -38,5 +38,4 @@ class MedicalSettings(Settings):
         return {name: role for name, role in super().roles().items() if name != "writer" or self.rationales == "model"}
 
     def steering_files(self) -> dict[str, Source]:
-        glossary = {"glossary": open_source(self.glossary, language="fa")} if self.glossary else {}
-        return super().steering_files() | glossary
+        return {"glossary": open_source(self.glossary, language="fa")} if self.glossary else {}

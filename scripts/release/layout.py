@@ -51,8 +51,8 @@ def data_path(config: str, split: str) -> str:
     return f"{'data' if config == 'default' else config}/{split}.jsonl"
 
 
-def read_config(release: Path, config: str) -> Iterator[Row]:
-    for split in SPLITS:
+def read_config(release: Path, config: str, splits: Iterable[str] = SPLITS) -> Iterator[Row]:
+    for split in splits:
         if (path := release / data_path(config, split)).exists():
             with path.open("rb", buffering=1 << 20) as lines:
                 yield from map(orjson.loads, lines)

@@ -35,16 +35,17 @@ class ReleaseWriter:
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
-    def keep(self, row: Row) -> None:
+    def keep(self, row: Row, is_test: bool) -> None:
         self.counts.source += 1
         self.counts.kept += 1
         calls, layout = row["calls"], self._layout
         shares = share_usage(total_usage(calls), len(row["rows"]))
-        host = calls[-1]["host"] if calls else None
+        host = row.get("host", calls[-1]["host"] if calls else None)
         for finished, review, usage in zip(row["rows"], row["reviews"], shares, strict=True):
             if not review:  # a reviewer rejected this one, and kept another made from the same source row
                 continue
             split = layout.split(finished)
+            split = "test" if is_test and split == "train" else split
             self._write(f"release/{data_path('default', split)}", finished)
             provenance = {"source_index": row["source_index"], **usage, "host": host, **review}
             provenance |= {name: row.get(name) for name in layout.provenance}

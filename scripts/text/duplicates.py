@@ -25,7 +25,7 @@ _COURTESY = re.compile(
     r"|(?:とは|って|は)(?:一体|いったい)?(?:何|なに|なん)(?=$|で[すし]|な?の$|か$)"
     r"|(?:な?の|な?ん)?(?:ですか|でしょうか?|だろうか?)ね?|(?<=て)(?:ください|下さい))"
 )
-_ENDING = re.compile(r"(?:とは|って|は|なの|かな|の|か|ね|よ)$")
+_ENDING = re.compile(r"(?:とは|って|は|なの|かな|の|か|ね|よ){1,3}$")
 _ENGLISH_COURTESY = re.compile(r"\b(?:please|kindly|(?:can|could|would) you(?: tell me)?|tell me|the|thanks)\b")
 _HIRAGANA = re.compile(r"[ぁ-ゖ]+")
 _SOFT_KANA = frozenset("はがのねよおごっ")
@@ -53,7 +53,7 @@ class Seen:
         if exact in self._exact:
             return "duplicate", self._exact[exact]
         if self._similarity < 1:
-            plain = _plain(fold(_ENGLISH_COURTESY.sub("", text.lower())) if text.isascii() else exact)
+            plain = without_courtesy(text, exact)
             spellings = self._by_content.setdefault(_HIRAGANA.sub("", plain) or plain, [])
             for other, other_index in spellings:
                 if self._differs_only_in_particles(plain, other):
@@ -72,6 +72,7 @@ class Seen:
         return len(changed) <= 2 and _SOFT_KANA.issuperset(changed)
 
 
-def _plain(folded: str) -> str:
-    plain = _COURTESY.sub("", folded)
+def without_courtesy(text: str, folded: str) -> str:
+    """The folded text without the stock phrases of asking."""
+    plain = fold(_ENGLISH_COURTESY.sub("", text.lower())) if text.isascii() else _COURTESY.sub("", folded)
     return (_ENDING.sub("", plain) if _HIRAGANA.sub("", plain) else plain) or folded

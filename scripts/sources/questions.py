@@ -8,13 +8,11 @@ from typing import Any
 import orjson
 
 from ..errors import Rejected, UsageError
-from ..release.layout import Row
-from ..settings import Settings
-from ..sources.record import Record, column_name
-from ..sources.source import Source, read_records
-from ..sources.tables import cell_text
+from ..text.asking import is_asking
 from ..text.degenerate import is_garbled
-from .rewrite import is_asking
+from .record import Record, column_name
+from .source import Source, read_records
+from .tables import cell_text
 
 # A later group is looked at only when no column of an earlier one is there.
 CONVERSATIONS = ("messages", "conversations", "conversation", "turns")
@@ -26,8 +24,8 @@ GROUPS = (
 PASSAGES = {"instruction": ("input", "context"), "question": ("context",)}
 
 
-def read_questions(source: Source, settings: Settings) -> Iterator[Row | Rejected]:
-    named = column_name(settings.column) if settings.column else None
+def read_questions(source: Source, column: str | None = None) -> Iterator[dict[str, Any] | Rejected]:
+    named = column_name(column) if column else None
     names = frozenset([named] if named else itertools.chain(*GROUPS))
     for part in source.parts():
         for at, record in enumerate(read_records(part, names)):

@@ -1,0 +1,29 @@
+"""A seeded test split that keeps alike questions on one side."""
+
+import re
+
+from ..text.overlap import Overlap
+from .table import content_hash
+
+ALIKE = 0.8
+
+
+def choose_test_rows(questions: dict[int, str], share: float, seed: int) -> set[int]:
+    """The source indexes that go to `test`. Questions that differ only in numbers are alike too."""
+    masked = {index: re.sub(r"\d+", "0", text) for index, text in questions.items()}
+    texts = sorted(set(masked.values()))
+    overlap, leaders = Overlap(texts, ALIKE), list(range(len(texts)))
+
+    def leader(at: int) -> int:
+        while leaders[at] != at:
+            leaders[at] = leaders[leaders[at]]
+            at = leaders[at]
+        return at
+
+    for at, text in enumerate(texts):
+        for other in overlap.matches(text):
+            low, high = sorted((leader(at), leader(other)))
+            leaders[high] = low
+    draws = (content_hash(f"{seed} {texts[leader(at)]}") % 10**6 for at in range(len(texts)))
+    held_out = {text for text, draw in zip(texts, draws, strict=True) if draw < share * 10**6}
+    return {index for index, text in masked.items() if text in held_out}
