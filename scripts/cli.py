@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib.util
+import io
 import os
 import shlex
 import sys
@@ -18,6 +19,8 @@ PENDING_STATUS, SHOWN_FAULTS = 3, 50
 
 def main() -> NoReturn:
     gc.set_threshold(20_000, 10, 20)  # a build makes millions of short-lived objects, and few cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show Japanese is no failure
     status = run(sys.argv[1:])
     gc.freeze()  # nothing is left to clean up, and looking takes a while
     sys.exit(status)

@@ -25,7 +25,7 @@ def test_the_limit_follows_capacity_up_and_down(build, serve):
 
 
 def test_refusals_that_are_not_about_load_do_not_hold_it_down(build, serve):
-    provider = serve(scale=0.1, script=sometimes(0.1, ["429"]))
+    provider = serve(scale=0.3, script=sometimes(0.1, ["429"]))
     build(provider, 600, ANSWER_ONLY)
     assert provider.peak > 48
 

@@ -62,6 +62,13 @@ def test_the_question_is_found_in_each_layout_and_format(layout):
     assert read(write("wrapped.json", json.dumps({"data": rows}))) == QUESTIONS
 
 
+def test_what_a_copy_from_a_chat_leaves_is_ignored():
+    assert read(write("a.jsonl", '```json\n{"question": "カ\u3099ス\u00a0とは？\\u0000"},\n// note\n```\n')) == [
+        "ガス とは？"
+    ]
+    assert read(write("a.csv", "```csv\nid,question\n1,山とは？\n```\n")) == ["山とは？"]
+
+
 def test_an_alpaca_input_stays_with_its_instruction():
     assert read(write("a.jsonl", as_lines([{"instruction": "要約して", "input": "本文"}]))) == ["要約して\n\n本文"]
 

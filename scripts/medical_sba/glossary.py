@@ -23,7 +23,7 @@ class Glossary:
             for english, persian in _entries({name: cell_text(cell).strip() for name, cell in record.fields.items()}):
                 if "\ufffd" in persian:
                     raise UsageError(f"{record.where}: the Persian is garbled. Save the glossary as UTF-8.")
-                if english and persian:
+                if persian and english and not _PERSIAN_LETTER.search(english):
                     self._terms.setdefault(_words(english), (english, normalize(persian)))
         if source and not any(_PERSIAN_LETTER.search(persian) for _, persian in self._terms.values()):
             raise UsageError(f"{source.name}: no terms found. A glossary has two columns, english and persian.")

@@ -80,10 +80,10 @@ def _question(record: Record, stems: tuple[str, ...], options: list[str], keys: 
     stem, lead = first(stems), first(LEADS)
     return new_question(
         record.where,
-        (stem if lead in stem else f"{lead}\n\n{stem}").replace("\r\n", "\n"),
+        (stem if lead in stem else f"{lead}\n\n{stem}"),
         options,
         found.pop(),
-        first(EXPLANATIONS).replace("\r\n", "\n"),
+        first(EXPLANATIONS),
         source_id=first(IDS),
         chapter=first(CHAPTERS),
         number=first(NUMBERS),
@@ -139,8 +139,10 @@ def _name_columns(records: list[Record]) -> list[Record]:
     while width > 1 and not any(row[width - 1 :] and row[width - 1].strip() for row in whole):
         width -= 1
     key = width - 2 if not mostly(width - 1, _KEY_LIKE) and mostly(width - 2, _KEY_LIKE) else width - 1
-    if key - stem < 3:
-        raise UsageError(f"{records[0].where}: no header, and too few columns for a question, its options and a key.")
+    if key - stem < 3 or mostly(stem, _KEY_LIKE):
+        raise UsageError(
+            f"{records[0].where}: without a header, the columns must be the question, its options, the key."
+        )
     names = ["no"] * stem + ["question", *LETTERS.lower()[: key - stem - 1], "answer", "explanation"]
     return [
         Record(record.where, dict(zip(names, row, strict=False)), record.fault)

@@ -1,5 +1,6 @@
 """JSON Lines, or one JSON document holding a list. Either turns up under either suffix."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -12,23 +13,25 @@ from .record import Record, column_name, to_record
 
 
 def read_json(file: TextFile, names: frozenset[str]) -> Iterator[Record]:
-    lines = (line.strip() for line in file.lines(MAX_DOCUMENT) if line.strip())
+    lines = (line.strip() for line in file.lines(MAX_DOCUMENT) if _is_data(line))
     first, second = next(lines, ""), next(lines, "")
     is_document = first == "{" or first.startswith("[") if second else bool(first)
     if is_document or (first.startswith("{") and first.endswith("[")):
         try:
-            items = _items(orjson.loads(file.text()), names)
+            items = _items(
+                orjson.loads("".join(line if _is_data(line) else "\n" for line in io.StringIO(file.text()))), names
+            )
         except orjson.JSONDecodeError as error:
-            if not (second and _parses(second)):
+            if not _parses(second or first.rstrip(",")):
                 raise UsageError(f"{file.path.name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
         else:
             yield from (to_record(f"{file.path.name}, item {number}", item) for number, item in enumerate(items, 1))
             return
     for number, line in enumerate(file.lines(), 1):
-        if line.strip():
+        if _is_data(line):
             where = f"{file.path.name}, line {number}"
             try:
-                yield to_record(where, orjson.loads(line))
+                yield to_record(where, orjson.loads(line.rstrip(", \n")))
             except orjson.JSONDecodeError as error:
                 yield Record(where, {}, f"not valid JSON ({error.msg})")
 
@@ -41,6 +44,11 @@ def _items(document: Any, names: frozenset[str]) -> list[Any]:
         if len(lists) == 1:  # a wrapper such as {"data": [...]}
             return lists[0]
     return [document]
+
+
+def _is_data(line: str) -> bool:
+    """Not blank, a comment, or a code fence left by a copy from a chat."""
+    return bool(line.strip()) and not line.startswith(("#", "//", "```"))
 
 
 def _parses(line: str) -> bool:

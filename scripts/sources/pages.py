@@ -2,6 +2,7 @@
 
 from ..errors import UsageError
 from .decode import TextFile
+from .record import tidy
 
 MAX_PAGES = 50_000
 
@@ -9,7 +10,7 @@ MAX_PAGES = 50_000
 def read_pages(file: TextFile) -> list[str]:
     """A text file is divided at form feeds, as `pdftotext` leaves them."""
     if file.suffix != ".pdf":
-        return file.text().split("\f")
+        return tidy(file.text()).split("\f")
     import pypdfium2
 
     name = file.path.name
@@ -28,4 +29,4 @@ def read_pages(file: TextFile) -> list[str]:
             f"{name} has next to no text layer; it looks scanned. Run OCR on it first (ocrmypdf does this)."
         )
     # PDFium joins a line that ends in a hyphen to the next one, and leaves a mark for the hyphen.
-    return [page.replace("\r\n", "\n").replace("\ufffe", "-\n").replace("\x02", "-\n") for page in pages]
+    return [tidy(page).replace("\ufffe", "-\n").replace("\x02", "-\n") for page in pages]

@@ -51,7 +51,7 @@ def _question(record: Record, named: str | None, is_first: bool) -> str:
     texts += [fields.get(name) for name in PASSAGES.get(column, ()) if isinstance(fields.get(name), str)]
     if isinstance(texts[0], dict | list | bytes):
         raise ValueError(f'"{column}" holds no text')
-    question = "\n\n".join(filter(None, (cell_text(text).replace("\r\n", "\n").strip() for text in texts)))
+    question = "\n\n".join(filter(None, (cell_text(text).strip() for text in texts)))
     if is_garbled(question):
         raise ValueError("the text is garbled. If the file's encoding was misjudged, name it with --set encoding=NAME")
     return question
@@ -84,7 +84,7 @@ def _first_user_turn(turns: list[Any]) -> Any:
         if not isinstance(turn, dict):
             return turn
         turn = {column_name(name): value for name, value in turn.items()}
-        if str(turn.get("role") or turn.get("from")).strip().lower() in ("user", "human"):
+        if column_name(str(turn.get("role") or turn.get("from"))) in ("user", "human"):
             content = turn.get("content") or turn.get("value")
             if not isinstance(content, list):
                 return content

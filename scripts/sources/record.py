@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+_UNSEEN = re.compile(r"[\x00\x1b\u200b\ufeff](?:(?<=\x1b)\[[\d;]*m)?")  # NUL, colour codes, zero-width spaces
+
 
 @dataclass(slots=True)
 class Record:
@@ -14,6 +16,11 @@ class Record:
     where: str
     fields: dict[str, Any]
     fault: str = ""
+
+
+def tidy(text: str) -> str:
+    """Remove what cannot be seen, and differs with the program that saved the file."""
+    return unicodedata.normalize("NFC", _UNSEEN.sub("", text.replace("\r\n", "\n").replace("\xa0", " ")))
 
 
 def to_record(where: str, value: Any) -> Record:

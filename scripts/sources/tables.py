@@ -3,6 +3,7 @@
 import csv
 import datetime
 import itertools
+import re
 import zipfile
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,9 @@ from pathlib import Path
 
 from ..errors import UsageError
 from .decode import MAX_LINE, TextFile, max_unpacked
-from .record import Record, column_name
+from .record import Record, column_name, tidy
 
+_FENCE = re.compile(r"```\w*")  # left by a copy from a chat
 HEAD = 30  # rows searched for the header
 Line = tuple[int, list[str] | None]  # a row's number and its cells; None where its quotes are broken
 
@@ -60,7 +62,7 @@ def cell_text(value: object) -> str:
     """A typed cell as a person would have typed it."""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
-    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else tidy(str(value))
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Line]:
@@ -76,7 +78,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Line]:
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
-                if _filled(cells):
+                if _filled(cells) and not _FENCE.fullmatch(separator.join(cells)):
                     yield taken[0][0], cells
                 taken.clear()
             return

@@ -13,7 +13,16 @@ from .duplicates import fold, without_courtesy
 
 _PLAIN = str.maketrans("يىكۀة۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩", "ییکهه01234567890123456789")
 # Words that Japanese writes in kanji or in kana, as the writer pleases.
-_SPELLINGS = {"事": "こと", "物": "もの", "時": "とき", "所": "ところ", "言う": "いう", "言い": "いい", "為": "ため", "出来": "でき"}
+_SPELLINGS = {
+    "事": "こと",
+    "物": "もの",
+    "時": "とき",
+    "所": "ところ",
+    "言う": "いう",
+    "言い": "いい",
+    "為": "ため",
+    "出来": "でき",
+}
 _SPELLINGS |= {"なに": "何", "なんと": "何と", "なんて": "何て", "なんです": "何です"}
 _SPELLING = re.compile("|".join(_SPELLINGS))
 _CJK = re.compile(r"[ぁ-ヿ一-鿿가-힣]")
