@@ -22,8 +22,8 @@ _COMPLETION = FinalRequestOptions.construct(method="post", url="/chat/completion
 class _Client(openai.AsyncOpenAI):
     """Builds and sends its own requests, with only the key that it is given.
 
-    The stock client sends OPENAI_* variables to any host as headers. It also spends more time on a call than all the
-    rest of a build does, parsing the same URL again and passing through httpx on the way to aiohttp.
+    The stock client sends OPENAI_* variables to any host as headers. Much of its time for a call also goes on
+    parsing the same URL again and passing through httpx on the way to aiohttp.
     """
 
     def __init__(self, url: str, key: str) -> None:
@@ -82,8 +82,6 @@ class Connection:
             # The SDK's own time-out is per read, and keep-alives would renew it.
             async with self._sockets, asyncio.timeout(deadline_s):
                 content = (await call).content
-        except TimeoutError:
-            raise Fault("timeout", f"no reply within {deadline_s:g} s", billed="all") from None
         except openai.APIStatusError as error:
             raise classify(error.status_code, self._redact(error.body), error.response.headers) from None
         except (aiohttp.ClientError, openai.APIConnectionError) as error:
@@ -91,6 +89,8 @@ class Connection:
             unsent = isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
             message = self.endpoint.redact(f"the connection failed: {str(cause) or type(cause).__name__}")
             raise Fault("transient", message, billed="nothing" if unsent else "all") from None
+        except TimeoutError:  # last, because a failure to connect in time is one too, and costs nothing
+            raise Fault("timeout", f"no reply within {deadline_s:g} s", billed="all") from None
         key = self.endpoint.key.encode()
         # A placeholder key such as "none" or "EMPTY" is no secret, and may be an honest word in an answer.
         return parse_body(content.replace(key, b"[key]") if len(key) >= 12 else content)
