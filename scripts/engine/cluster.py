@@ -27,6 +27,7 @@ from .runner import Runner
 from .step_pass import StepPass
 
 BLOCK_ROWS = 1024
+OPEN_BLOCKS = 4  # on one worker. Ray fills the nearest worker first, so there are always enough blocks for all
 
 
 @dataclass
@@ -61,7 +62,7 @@ def _fill_log(address: str, log_path: Path, rows: datasets.Dataset, step: Step[A
     desk = ray.remote(_Desk).options(num_cpus=0, scheduling_strategy=here).remote()
     job = Job(step, runner.settings, runner.reviews, client.endpoints, workers, client.log.spend().unbounded_calls)
     left_usd = None if client.budget.cap_usd is None else max(0, client.budget.left_usd)
-    size = min(BLOCK_ROWS, math.ceil(len(rows) / workers))
+    size = min(BLOCK_ROWS, math.ceil(len(rows) / workers / OPEN_BLOCKS))
     client.stop.listeners.append(halt := desk.halt.remote)
     try:
         # The job holds keys, so it goes by a call to the desk. Ray Data writes its operators' arguments to its logs.
@@ -69,7 +70,10 @@ def _fill_log(address: str, log_path: Path, rows: datasets.Dataset, step: Step[A
         blocks = ray.data.from_arrow([block.combine_chunks() for block in rows.with_format("arrow").iter(size)])
         blocks.context.wait_for_min_actors_s = 120  # or the first worker up takes every block
         pool = ray.data.ActorPoolStrategy(
-            size=workers, max_concurrent_calls_per_actor=4, enable_true_multi_threading=True
+            size=workers,
+            max_concurrent_calls_per_actor=OPEN_BLOCKS,
+            max_tasks_in_flight_per_actor=OPEN_BLOCKS,
+            enable_true_multi_threading=True,
         )
         done = blocks.map_batches(
             _Worker, fn_constructor_args=(desk,), compute=pool, num_cpus=0.5, batch_format="pyarrow", batch_size=size
