@@ -1,4 +1,4 @@
-"""Time whole `rowsmith` commands, with no tuning flag, against the simulated provider. All of it takes half an hour.
+"""Time whole `rowsmith` commands, with no tuning flag, against the simulated provider. All of it takes 25 minutes.
 
 python -m benchmarks.speed [hosted] [long] [instant] [limiter] [commands]
 """
