@@ -8,7 +8,7 @@ import jsonschema_rs
 class Schema:
     def __init__(self, definition: dict[str, Any]) -> None:
         self.definition = definition
-        # The compiled validator passes good values a hundred times faster; `jsonschema` explains the bad ones.
+        # The compiled validator passes good values much faster; `jsonschema` explains the bad ones.
         self._is_valid = jsonschema_rs.Draft202012Validator(definition).is_valid
 
     def __reduce__(self) -> tuple[Any, ...]:
