@@ -42,9 +42,8 @@ class Recipe(Generic[S]):
         source, settings.column
     )
     text: Callable[[Row], str] = lambda row: row["question"]  # all the content of a row as read
-    question: Callable[[Row], str] = lambda row: row[
-        "question"
-    ]  # what is compared with evaluation sets and across splits
+    # What is compared with evaluation sets and across splits.
+    question: Callable[[Row], str] = lambda row: row["question"]
     check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
     default_source: str | None = None
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source

@@ -69,13 +69,14 @@ def _run_steps(plan: Plan, rows: datasets.Dataset, runner: Runner) -> tuple[data
         from .cluster import join_cluster
 
         runner.fill_log = join_cluster(plan.ray, plan.endpoints, plan.out / folder.LOG)
-    free = next((at for at, step in enumerate(steps()) if step.asks_model), len(steps()))
-    rows = table.in_hash_order(runner.run(rows, steps()[:free]))
+    chosen = steps()
+    free = next((at for at, step in enumerate(chosen) if step.asks_model), len(chosen))
+    rows = table.in_hash_order(runner.run(rows, chosen[:free]))
     live = np.flatnonzero(table.column(rows, "state") == table.LIVE)
     if plan.kind == "sample" and len(live):
         rows = table.select(rows, live[:SAMPLE_ROWS])
     if plan.budget_usd is None or not plan.endpoints or runner.client.batch:
-        return runner.run(rows, steps()[free:]), len(live)
+        return runner.run(rows, chosen[free:]), len(live)
     return run_within_budget(rows, lambda: steps()[free:], runner), len(live)
 
 

@@ -17,7 +17,7 @@ from ..release.layout import REPLIES, SPLITS, data_path
 from ..release.manifest import Manifest, read_manifest
 from ..settings import Settings, load_settings, recorded_settings
 from ..sources.origin import Origin
-from ..sources.source import HubSplit, Source, find_files, is_hub_id, sha256_of
+from ..sources.source import HubSplit, Source, files_by_hash, is_hub_id, sha256_of
 from . import folder
 from .build import run_build
 from .plan import Plan
@@ -68,7 +68,7 @@ def reproduce_release(
     if missing := [name for name in (REPLIES, *original.files) if not (release / name).is_file()]:
         raise Error(f"The release is not whole: {missing[0]} is missing.")
     places = [*sources, *(place for place in (release / "source", EXAMPLES / recipe.name) if place.is_dir())]
-    copies = {sha256_of(path): path for place in places for path in find_files(place)}
+    copies = files_by_hash(places)
     # An exclusion set only takes rows out, and those are taken as given, so it need not be at hand.
     needed = original.inputs.keys() & set(recipe.settings.path_keys) - set(Settings.path_keys)
     inputs = {name: _find_copies(original.inputs[name], copies) for name in needed}

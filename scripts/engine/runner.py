@@ -69,13 +69,13 @@ class Runner:
             return self._map(rows, ask if step.asks_model else work.run_batch)
 
     def _in_order(self, rows: datasets.Dataset, step: Step[Any]) -> datasets.Dataset:
-        if step.first:
-            rows = table.in_hash_order(rows)
-            ranks = [step.first(row) if state == LIVE else -sys.maxsize for state, row in table.rows_of(rows)]
-            # The slowest rows start early, or the build would end waiting on them. A few quick ones open the way.
-            rows = table.select(rows, np.roll(np.argsort(ranks, kind="stable"), CANARIES))
-            return self._map(rows, dict)  # an async map reads every batch at once, cheap only from a file in that order
-        return table.in_hash_order(rows)
+        rows = table.in_hash_order(rows)
+        if not step.first:
+            return rows
+        ranks = [step.first(row) if state == LIVE else -sys.maxsize for state, row in table.rows_of(rows)]
+        # The slowest rows start early, or the build would end waiting on them. A few quick ones open the way.
+        rows = table.select(rows, np.roll(np.argsort(ranks, kind="stable"), CANARIES))
+        return self._map(rows, dict)  # an async map reads every batch at once, cheap only from a file in that order
 
     def _map(self, rows: datasets.Dataset, function: Callable[[Batch], Any]) -> datasets.Dataset:
         options = {

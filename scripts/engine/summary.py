@@ -81,13 +81,12 @@ def _how_to_finish(result: Result) -> Iterator[str]:
 
 def _sample_report(result: Result, command: str) -> Iterator[str]:
     assert result.release and result.projection
-    for path in sorted((result.release / "data").iterdir(), reverse=True)[:1]:
-        with path.open("rb") as lines:
-            for line in itertools.islice(lines, 3):
-                for name, text in result.plan.recipe.layout.texts(orjson.loads(line)).items():
-                    printable = "".join(character if character.isprintable() else " " for character in text[:400])
-                    yield f"  {name}: {textwrap.shorten(printable, 400)[:160]}"
-                yield ""
+    with max((result.release / "data").iterdir()).open("rb") as lines:
+        for line in itertools.islice(lines, 3):
+            for name, text in result.plan.recipe.layout.texts(orjson.loads(line)).items():
+                printable = "".join(character if character.isprintable() else " " for character in text[:400])
+                yield f"  {name}: {textwrap.shorten(printable, 400)[:160]}"
+            yield ""
     rows, kept, cost = result.screened, result.projection.kept, result.projection.cost_usd
     yield f"That was a sample, because no --budget was given. A full run sends {rows:,} rows to the models."
     yield f"Projected yield: {kept.mean * rows:,.0f} rows ({kept.low * rows:,.0f} to {kept.high * rows:,.0f})"

@@ -1,5 +1,7 @@
 """Put each answered question into the released row's shape, and measure the release for its card."""
 
+from collections.abc import Mapping, Sequence
+
 from ..paths import CARDS, SCHEMAS
 from ..recipe import Outcome
 from ..release.card import spread
@@ -33,28 +35,27 @@ def assemble(row: Row, settings: KnowledgeSettings) -> Outcome:
 
 
 def _figures(read: Reader) -> Row:
-    measured = [
-        (
-            row["reasoning"],
-            len(row["messages"][1]["content"]),
-            len(row["messages"][2]["content"]),
-            len(row["messages"][2].get("reasoning", "")),
-            provenance["trace_tokens"],
-        )
-        for row, provenance in zip(read("default"), read("provenance"), strict=True)
-    ]
-    by_effort = {effort: [row for row in measured if row[0] == effort] for effort in (*EFFORTS, "none")}
+    scores: dict[str, list[float | None]] = {name: [] for name in SCORES}
+    lengths: dict[str, list[int]] = {"question": [], "answer": [], "trace": []}
+    efforts: dict[str, dict[str, list[int | None]]] = {name: {"chars": [], "tokens": []} for name in (*EFFORTS, "none")}
+    for row, provenance in zip(read("default"), read("provenance"), strict=True):
+        _, asked, said = row["messages"]
+        trace = said.get("reasoning", "")
+        for name, text in (("question", asked["content"]), ("answer", said["content"]), ("trace", trace)):
+            lengths[name].append(len(text))
+        for name in SCORES:
+            scores[name].append(provenance[name])
+        efforts[row["reasoning"]]["chars"].append(len(trace))
+        efforts[row["reasoning"]]["tokens"].append(provenance["trace_tokens"])
     return {
-        "scores": {name: spread(row[name] for row in read("provenance")) for name in SCORES},
-        "lengths": {
-            name: spread(row[at] for row in measured) for at, name in enumerate(("question", "answer", "trace"), 1)
-        },
-        "efforts": {
-            effort: {"chars": spread(row[3] for row in rows), "tokens": spread(row[4] for row in rows)}
-            for effort, rows in by_effort.items()
-            if rows
-        },
+        "scores": _spreads(scores),
+        "lengths": _spreads(lengths),
+        "efforts": {effort: _spreads(traces) for effort, traces in efforts.items() if traces["chars"]},
     }
+
+
+def _spreads(columns: Mapping[str, Sequence[float | None]]) -> Row:
+    return {name: spread(values) for name, values in columns.items()}
 
 
 LAYOUT = Layout(

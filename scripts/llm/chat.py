@@ -1,7 +1,7 @@
 """What a step sees of the models: `await llm.chat(...)` gives a good reply or ends the row."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from ..errors import Rejected
 from ..schema import Schema
@@ -9,16 +9,14 @@ from .reply import Reply
 from .request import Request, Role
 from .usage import USAGE
 
-
-class Replier(Protocol):
-    def replies(self, request: Request) -> Awaitable[list[Reply]]: ...
-    def name_of(self, role: Role) -> str: ...
+if TYPE_CHECKING:
+    from .client import Client
 
 
 class LLM:
     """One row's access to the models. `calls` lists every reply that the row rests on, with its usage."""
 
-    def __init__(self, client: Replier, calls: list[dict[str, Any]]) -> None:
+    def __init__(self, client: "Client", calls: list[dict[str, Any]]) -> None:
         self._client, self.calls = client, calls
 
     async def chat(

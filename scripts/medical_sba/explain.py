@@ -30,7 +30,7 @@ async def explain(row: Row, llm: LLM, settings: MedicalSettings) -> Outcome:
         "options": row["options"],
         "key": row["correct_key"],
         "explanation": row["explanation"][:MAX_EXPLANATION],
-        # Left alone, a model writes a little more for the truth every time. These targets owe nothing to it.
+        # Left alone, a model tends to write a little more for the truth. These targets owe nothing to it.
         "words": {letter: 55 + int(digest(row["question_id"], letter), 16) % 11 for letter in letters},
     }
 

@@ -1,13 +1,14 @@
 """A question as read, and how it is written out."""
 
 import hashlib
+import string
 from collections.abc import Sequence
 
 from ..errors import Rejected
 from ..release.layout import Row
 from ..text.degenerate import is_garbled
 
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+LETTERS = string.ascii_uppercase
 ANSWER = {"en": "Answer", "fa": "پاسخ"}
 
 

@@ -48,7 +48,7 @@ def units_after(text: str, at: int) -> tuple[str, ...]:
     if shared := _RANGE.match(text, at):
         at = shared.end()
     units: list[str] = []
-    while found := (_PER if units else _UNIT).match(text, at) or (None if units else _PER.match(text, at)):
+    while found := (None if units else _UNIT.match(text, at)) or _PER.match(text, at):
         units.append(_SPELLINGS[(found.lastindex or 1) - 1][0])
         at = found.end()
     return tuple(units)

@@ -1,1 +1,1 @@
-"""Write, validate, describe, publish and reproduce releases. Nothing here knows an endpoint."""
+"""Write, validate, describe and publish releases. Nothing here knows an endpoint."""

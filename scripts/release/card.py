@@ -18,6 +18,7 @@ from .manifest import Manifest
 from .metadata import front_matter, split_sizes
 
 CHART = "funnel.svg"
+LONGEST_SHOWN = 400  # characters of each text in the example row
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|!#~&${}]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -67,13 +68,13 @@ def _as_text(value: Any) -> Any:
     return _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\s+", " ", value))
 
 
-def _json_block(value: Any, longest: int = 400) -> Markup:
+def _json_block(value: Any) -> Markup:
     def shorten(part: Any) -> Any:
         if isinstance(part, dict):
             return {name: shorten(member) for name, member in part.items()}
         if isinstance(part, list):
             return [shorten(member) for member in part]
-        return f"{part[:longest]}…" if isinstance(part, str) and len(part) > longest else part
+        return f"{part[:LONGEST_SHOWN]}…" if isinstance(part, str) and len(part) > LONGEST_SHOWN else part
 
     text = orjson.dumps(shorten(value), option=orjson.OPT_INDENT_2).decode()
     # As JSON escapes, these can neither close the fence nor open a tag in a careless renderer.

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import Error, UsageError
-from ..sources.source import find_files, sha256_of
+from ..sources.source import files_by_hash
 from .hub import Hub
 from .layout import SPLITS, Layout, data_path
 from .manifest import MANIFEST, Manifest, read_manifest
@@ -72,7 +72,7 @@ def _check_fit(release: Path, manifest: Manifest, layout: Layout, public: bool) 
 
 def _find_sources(manifest: Manifest, sources: Sequence[str | Path]) -> dict[str, Path]:
     names = {sha256: name for name, sha256 in manifest.local_inputs().items()}
-    found = {sha256_of(path): path for source in sources for path in find_files(source)}
+    found = files_by_hash(sources)
     if strangers := [path for sha256, path in found.items() if sha256 not in names]:
         raise UsageError(f"{strangers[0]} is not one of the files that this release was built from.")
     return {names[sha256]: path for sha256, path in found.items()}

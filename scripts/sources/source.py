@@ -116,6 +116,10 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_by_hash(specs: Sequence[str | Path]) -> dict[str, Path]:
+    return {sha256_of(path): path for spec in specs for path in find_files(spec)}
+
+
 def find_files(spec: str | Path) -> list[Path]:
     path = Path(spec).expanduser()
     if path.is_dir():

@@ -176,5 +176,4 @@ def _give_answer(text: Text, found: Found, entry: Entry, at: int, stop: int) -> 
 
 
 def _opens_answers(entries: dict[int, Entry], lines: list[Line], at: int) -> bool:
-    following = [n for n in range(at + 1, min(at + 6, len(lines))) if lines[n].text]
-    return any(n in entries for n in following[: 1 if lines[at].kind == "text" else 2])
+    return next((n for n in range(at + 1, min(at + 6, len(lines))) if lines[n].text), None) in entries

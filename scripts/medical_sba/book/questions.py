@@ -142,7 +142,7 @@ class _Finder:
         return self._lines[at].mark == 1 and any(line.kind == "text" and looks_like_title(line.text) for line in above)
 
     def _chapter_at(self, start: int) -> tuple[Chapter, int]:
-        """The chapter of a question that opens here, and the first line that belongs to neither the answer before."""
+        """The chapter of a question that opens here, and the line at which the text before it ends."""
         lines, first = self._lines, self._lines[start]
         if first.style == "q:type":
             return Chapter(first.rest), start
