@@ -4,11 +4,9 @@ python -m benchmarks.soak [SEED]
 """
 
 import random
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +14,7 @@ import orjson
 
 import rowsmith
 from rowsmith.release.manifest import read_manifest
+from tests.conftest import unsettled_calls
 from tests.provider import BAD_CONTENT, BILLED_FAULTS, FREE_FAULTS, Provider, sometimes
 from tests.replies import answer_to, write_questions
 
@@ -40,7 +39,7 @@ def soak(folder, seed):
             process.kill()
             process.wait()
             time.sleep(0.2)
-            in_flight = unsettled(out) - sum(provider.counts[fault] for fault in ("reset", "html", "cut_json"))
+            in_flight = unsettled_calls(out) - sum(provider.counts[fault] for fault in ("reset", "html", "cut_json"))
         status = 3
         for _ in range(3):
             status = status and subprocess.run(command, capture_output=True).returncode
@@ -53,11 +52,6 @@ def soak(folder, seed):
     print(f"  billed ${provider.bill:.2f} of ${BUDGET}; logged {logged}")
     assert (status, bad, manifest.counts.kept + manifest.counts.rejected) == (0, 0, ROWS) and not rowsmith.validate(out)
     assert provider.repeats <= in_flight and provider.bill <= manifest.cost_usd + manifest.unsettled_usd <= BUDGET
-
-
-def unsettled(out):
-    with closing(sqlite3.connect(out / "calls.sqlite")) as log:
-        return log.execute("SELECT count(*) FROM spend WHERE NOT settled").fetchone()[0]
 
 
 def budgets(folder, seed):

@@ -1,8 +1,9 @@
 import os
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import orjson
 import pytest
@@ -117,6 +118,11 @@ def data_of(release):
 
 def reasons(result):
     return {loss.reason: loss.rows for loss in result.manifest.funnel}
+
+
+def unsettled_calls(out):
+    with closing(sqlite3.connect(f"{out}/calls.sqlite")) as log:
+        return log.execute("SELECT count(*) FROM spend WHERE NOT settled").fetchone()[0]
 
 
 def wait_until(condition):

@@ -236,3 +236,9 @@ def first_try(act, model=ANSWERER):
         return act() if callable(act) else act
 
     return script
+
+
+def only_row_3(act):
+    return lambda body: (
+        (act() if callable(act) else act) if body["model"] == ANSWERER and "第3章" in str(body) else None
+    )

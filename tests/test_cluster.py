@@ -1,8 +1,7 @@
 import os
 import signal
-import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ import pytest
 import rowsmith
 from rowsmith.engine.cluster import private_cluster_environment
 from rowsmith.paths import EXAMPLES
-from tests.conftest import data_of
+from tests.conftest import data_of, unsettled_calls
 from tests.provider import ANSWERER
 from tests.replies import write_questions
 
@@ -60,8 +59,7 @@ def test_two_nodes_build_the_same_release_though_a_worker_is_killed(build, serve
     provider = serve(scale=0.3, key=KEY, script=kill_one)
     settings = {"answerer.max_concurrency": 16}
     result = build(provider, 300, settings, ray=cluster, key=KEY, budget="none")
-    with closing(sqlite3.connect("out/calls.sqlite")) as log:
-        (lost,) = log.execute("SELECT count(*) FROM spend WHERE NOT settled").fetchone()
+    lost = unsettled_calls("out")
     assert len(workers) >= 2 and provider.repeats <= lost <= 16 / 2 and lost
     provider.scale = 0
     assert data_of(result.release) == data_of(build(provider, 300, out="alone", key=KEY, budget="none").release)

@@ -1,16 +1,14 @@
 import asyncio
 import resource
 import signal
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import rowsmith
 from rowsmith.errors import Error, UsageError
-from tests.conftest import data_of, read_lines, reasons, wait_until
-from tests.provider import ANSWERER, FORMATTER, error
+from tests.conftest import data_of, read_lines, reasons, unsettled_calls, wait_until
+from tests.provider import FORMATTER, error, only_row_3
 from tests.replies import write_questions
 
 ROWS = 200
@@ -39,8 +37,7 @@ def test_a_kill_repeats_only_calls_in_flight_and_counts_them_at_their_worst(buil
     wait_until(lambda: len(provider.answered) > ROWS + 30)
     process.kill()
     process.wait()
-    with closing(sqlite3.connect("out/calls.sqlite")) as log:
-        (in_flight,) = log.execute("SELECT count(*) FROM spend WHERE NOT settled").fetchone()
+    in_flight = unsettled_calls("out")
     resumed = assert_resumes(build, provider, in_flight)
     assert 0 < in_flight < 40 and resumed.manifest.unsettled_usd > in_flight * 16_000 * 2.5e-6
 
@@ -141,9 +138,7 @@ def test_a_folder_of_someone_elses_is_left_alone(build, provider):
 
 
 def test_a_stubborn_row_can_be_rejected_to_finish(build, serve):
-    provider = serve(
-        script=lambda body: error(400, "odd") if body["model"] == ANSWERER and "第3章" in str(body) else None
-    )
+    provider = serve(script=only_row_3(lambda: error(400, "odd")))
     assert build(provider).manifest.status == "partial"
     manifest = build(provider, reject_pending=True).manifest
     assert (manifest.status, manifest.counts.kept, manifest.counts.rejected) == ("complete", 9, 1)

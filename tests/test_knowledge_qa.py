@@ -9,7 +9,7 @@ import rowsmith
 from rowsmith.errors import UsageError
 from rowsmith.paths import EXAMPLES
 from tests.conftest import data_of, read_lines, reasons
-from tests.provider import ANSWERER, FORMATTER, first_try
+from tests.provider import ANSWERER, FORMATTER, first_try, only_row_3
 from tests.replies import answer_to, question
 
 
@@ -74,7 +74,7 @@ def test_screening_is_free_and_every_row_is_accounted_for(provider):
     ],
 )
 def test_a_bad_answer_is_rejected(build, serve, fault, reason):
-    provider = serve(script=lambda body: fault if body["model"] == ANSWERER and "第3章" in str(body) else None)
+    provider = serve(script=only_row_3(fault))
     result = build(provider)
     assert (result.manifest.counts.kept, reasons(result)) == (9, {reason: 1})
 

@@ -15,19 +15,13 @@ from rowsmith.llm.faults import Fault, classify
 from rowsmith.llm.reply import Reply, parse_body
 from rowsmith.llm.request import Request, Role
 from tests.conftest import read_lines, reasons
-from tests.provider import ANSWERER, BILLED_FAULTS, FORMATTER, FREE_FAULTS, error, first_try
+from tests.provider import ANSWERER, BILLED_FAULTS, FORMATTER, FREE_FAULTS, error, first_try, only_row_3
 from tests.replies import answer_to, question
 
 KEY = "sk-test-0123456789abcdef"
 OFF = {"thinking": {"type": "disabled"}}
 ON = {"thinking": {"type": "enabled"}}
 PLAIN = {"max_tokens": 16_000, "reasoning_effort": "medium", "temperature": 0.7}
-
-
-def only_row_3(act):
-    return lambda body: (
-        (act() if callable(act) else act) if body["model"] == ANSWERER and "第3章" in str(body) else None
-    )
 
 
 def assert_all_good(result, count):
