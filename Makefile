@@ -48,6 +48,7 @@ lint: .venv/.dev .venv/.app
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import measure
-from rowsmith.app.desk import Desk
+from rowsmith.app.folder import ReviewFolder
 from tests import books
 from tests.provider import ANSWERER, FORMATTER, Provider, sometimes
 from tests.replies import write_questions
@@ -145,7 +145,7 @@ def commands(folder):
             }.items():
                 times.setdefault(name, []).append(measure(*words).seconds)
         started = time.monotonic()
-        Desk(out, None).page("train", ROWS * scale - 1)
+        ReviewFolder(out, None).page("train", ROWS * scale - 1)
         times.setdefault("Review: open 7,000 rows and turn to the last", []).append(time.monotonic() - started)
     for name, (usual, large) in times.items():
         report(name, f"{usual:.1f} s; at ten times the size, {large:.1f} s")

@@ -8,23 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from .errors import Rejected, UsageError
+from .core.errors import Rejected, UsageError
+from .core.recipe import Recipe
+from .core.row import OTHER_COLUMNS, Row
+from .core.settings import load_settings
 from .llm.batch import Imported, import_results
-from .llm.log import CallLog
-from .recipe import Recipe
+from .llm.log import LOG, CallLog
 from .recipes import BUILT_IN, find_recipe, recipe_of
 from .release.export import check_either_layout, export_split
 from .release.fetch import open_release
-from .release.layout import Row
 from .release.manifest import find_release
 from .release.validate import RowChecker, check_lines, check_release
-from .settings import load_settings, read_toml
 from .sources.decode import TextFile
+from .sources.json_files import read_json
+from .sources.rows import read_rows
+from .sources.settings_file import read_toml
+from .sources.source import open_rows, save_dataset
 
 if TYPE_CHECKING:
-    from .engine.plan import Budget
+    from datasets import Dataset
+
     from .engine.reproduce import Verdict
     from .engine.result import Result
+    from .steps.session import Budget
 
 Location = str | Path
 AnyRecipe = str | Recipe[Any]
@@ -33,7 +39,7 @@ AnyRecipe = str | Recipe[Any]
 def build(
     recipe: AnyRecipe,
     *,
-    source: Location | Sequence[Location] = (),
+    source: "Location | Sequence[Location] | Dataset" = (),
     out: Location | None = None,
     endpoint: str | None = None,
     budget: "Budget" = None,
@@ -57,9 +63,16 @@ def build(
     found = find_recipe(recipe)
     layers = _layers(found, config, settings)
     layers += [{"exclude": [str(spec) for spec in _several(exclude)]}] if exclude else []
-    plan = plan_build(found, _several(source), Path(out) if out else None, endpoint, budget, layers, key)
-    plan.limit, plan.until, plan.reject_pending, plan.ray = limit, until, reject_pending, ray
-    return run_build(plan, quiet, on_step)
+    layers += [{"endpoint": endpoint}] if endpoint else []
+    options = {
+        "key": key,
+        "budget": budget,
+        "limit": limit,
+        "until": until,
+        "reject_pending": reject_pending,
+        "ray": ray,
+    }
+    return run_build(plan_build(found, _several(source), Path(out) if out else None, layers, **options), quiet, on_step)
 
 
 def inspect(
@@ -75,8 +88,10 @@ def inspect(
     specs = _several(source) or loaded.source or _several(found.default_source or ())
     if not specs:
         raise UsageError("Name what to read with --source.")
-    for index, row in enumerate(found.read_rows(loaded.open_source(specs), loaded)):
-        yield row if isinstance(row, Rejected) else {"source_index": index, **row}
+    for index, row in enumerate(read_rows(found, open_rows(specs, loaded), loaded)):
+        if not isinstance(row, Rejected):
+            row = {"source_index": index} | {name: value for name, value in row.items() if name != OTHER_COLUMNS}
+        yield row
 
 
 def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
@@ -112,7 +127,7 @@ def reproduce(
     target: Location,
     out: Location | None = None,
     *,
-    source: Location | Sequence[Location] = (),
+    source: "Location | Sequence[Location] | Dataset" = (),
     recipe: AnyRecipe | None = None,
     quiet: bool = False,
     on_step: Callable[[str], None] = lambda name: None,
@@ -123,7 +138,9 @@ def reproduce(
     with open_release(target) as release:
         found = recipe_of(release, recipe)
         folder = Path(out or Path("build/reproduced", found.name))
-        return reproduce_release(release, found, folder, _several(source), quiet, on_step)
+        copies = _several(source)
+        copies = copies if isinstance(copies, Sequence) else [save_dataset(copies, folder / "source")]
+        return reproduce_release(release, found, folder, copies, quiet, on_step)
 
 
 def export(out: Location, layout: str, to: Location, *, split: str = "train", recipe: AnyRecipe | None = None) -> int:
@@ -134,15 +151,14 @@ def export(out: Location, layout: str, to: Location, *, split: str = "train", re
 
 def import_batch(out: Location, results: Location) -> Imported:
     """Take OpenAI batch results into a folder's call log."""
-    from .engine import folder
-    from .sources.json_files import read_json
+    from .steps.session import locked
 
-    if not Path(out, folder.LOG).is_file():
+    if not Path(out, LOG).is_file():
         raise UsageError(f"{out} has no call log. Name the folder that `--endpoint batch` wrote its requests to.")
     if not Path(results).is_file():
         raise UsageError(f"{results}: no such file.")
     records = read_json(TextFile(Path(results)), frozenset(["custom_id"]))
-    with folder.locked(Path(out)), closing(CallLog(Path(out, folder.LOG))) as log:
+    with locked(Path(out)), closing(CallLog(Path(out, LOG))) as log:
         return import_results(((record.where, record.fields) for record in records), log)
 
 
@@ -162,4 +178,4 @@ def _guess_recipe(file: TextFile) -> Recipe[Any]:
             fields = set(orjson.loads(line).keys())
             break
     recipes = [find_recipe(name) for name in BUILT_IN]
-    return max(recipes, key=lambda recipe: len(fields & recipe.layout.schema.definition["properties"].keys()))
+    return max(recipes, key=lambda recipe: len(fields & set(recipe.layout.columns)))

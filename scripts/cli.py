@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import __version__
-from .errors import Error, Rejected, UsageError
+from .core.errors import Error, Rejected, UsageError
 
 PENDING_STATUS, SHOWN_FAULTS = 3, 50
 

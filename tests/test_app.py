@@ -10,7 +10,7 @@ import pytest
 
 import rowsmith
 from rowsmith.app import jobs
-from rowsmith.errors import UsageError
+from rowsmith.core.errors import UsageError
 from tests.conftest import read_lines
 from tests.provider import ANSWERER
 from tests.replies import question

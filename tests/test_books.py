@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rowsmith
-from rowsmith.errors import UsageError
+from rowsmith.core.errors import UsageError
 from rowsmith.medical_sba.book import read_book
 from tests.books import CHAPTERS, STYLES, invent, lay_out, write_book
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import rowsmith
+from rowsmith.core.paths import EXAMPLES
 from rowsmith.engine.cluster import private_cluster_environment
-from rowsmith.paths import EXAMPLES
 from tests.conftest import data_of, unsettled_calls
 from tests.provider import ANSWERER
 from tests.replies import write_questions

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rowsmith
-from rowsmith.errors import Error, UsageError
+from rowsmith.core.errors import Error, UsageError
 from tests.conftest import data_of, read_lines, reasons, unsettled_calls, wait_until
 from tests.provider import FORMATTER, error, only_row_3
 from tests.replies import write_questions

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 import rowsmith
-from rowsmith.errors import UsageError
-from rowsmith.paths import EXAMPLES
+from rowsmith.core.errors import UsageError
+from rowsmith.core.paths import EXAMPLES
 from tests.conftest import data_of, read_lines, reasons
 from tests.provider import ANSWERER, FORMATTER, first_try, only_row_3
 from tests.replies import answer_to, question

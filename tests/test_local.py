@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rowsmith.paths import EXAMPLES
+from rowsmith.core.paths import EXAMPLES
 from tests.conftest import read_lines, wait_until
 
 pytestmark = pytest.mark.slow

@@ -52,7 +52,10 @@ def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(build, provider, 
     result = build(provider, pairs_per_question=9)
     pairs = pairs_of(result)
     assert len(pairs) == sum(len(question.options) - 1 for question in invent(6)) and len(provider.requests) == 18
-    assert {len(pair) for pair in pairs} == {29} and result.manifest.counts.kept == 6
+    assert {len(pair) for pair in pairs} == {29} and (result.manifest.counts.source, result.manifest.counts.kept) == (
+        6,
+        len(pairs),
+    )
     assert sum(pair["cost_usd"] for pair in pairs) == pytest.approx(provider.bill)
     assert sum(pair["prompt_tokens"] for pair in pairs) == sum(
         len(turn["content"]) for body in provider.requests for turn in body["messages"]

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 import rowsmith
-from rowsmith.errors import UsageError
+from rowsmith.core.errors import UsageError
 
 OPTIONS = ["Asthma", "Gout", "None", "Angina"]
 HEADER = "Question,A,B,C,D,Answer\n"

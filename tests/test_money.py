@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from rowsmith.errors import Error, UsageError
+from rowsmith.core.errors import Error, UsageError
+from rowsmith.core.role import Role
 from rowsmith.llm.dialects import DIALECTS
 from rowsmith.llm.prices import Price, find_price
 from rowsmith.llm.reply import Reply
-from rowsmith.llm.request import Role
 from tests.conftest import read_lines
 from tests.provider import ANSWERER, BAD_CONTENT, BILLED_FAULTS, FREE_FAULTS, sometimes
 from tests.replies import write_questions

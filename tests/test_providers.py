@@ -9,11 +9,12 @@ from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rowsmith.errors import Error, UsageError
+from rowsmith.core.errors import Error, UsageError
+from rowsmith.core.role import Role
 from rowsmith.llm.endpoint import resolve
 from rowsmith.llm.faults import Fault, classify
 from rowsmith.llm.reply import Reply, parse_body
-from rowsmith.llm.request import Request, Role
+from rowsmith.llm.request import Request
 from tests.conftest import read_lines, reasons
 from tests.provider import ANSWERER, BILLED_FAULTS, FORMATTER, FREE_FAULTS, error, first_try, only_row_3
 from tests.replies import answer_to, question
@@ -234,7 +235,12 @@ def test_each_endpoint_gets_only_its_own_key(build, serve, monkeypatch):
 
 
 def test_the_log_key_of_a_request_never_changes():
-    request = Request(Role(model="m", temperature=0.7), "system", "質問", "low", {"type": "object"})
+    request = Request(
+        Role(model="m", temperature=0.7),
+        [{"role": "system", "content": "system"}, {"role": "user", "content": "質問"}],
+        "low",
+        {"type": "object"},
+    )
     assert request.key() == "a3d13d0547839be3a00119aced0ba63b"
 
 

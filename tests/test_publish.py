@@ -6,8 +6,8 @@ import datasets
 import pytest
 
 import rowsmith
-from rowsmith.errors import Error, UsageError
-from rowsmith.paths import EXAMPLES
+from rowsmith.core.errors import Error, UsageError
+from rowsmith.core.paths import EXAMPLES
 from tests.conftest import read_lines
 from tests.provider import ANSWERER
 from tests.replies import question

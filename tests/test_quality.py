@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rowsmith
+from rowsmith.core.errors import UsageError
+from rowsmith.core.paths import EXAMPLES
 from rowsmith.engine.split import choose_test_rows
-from rowsmith.errors import UsageError
-from rowsmith.paths import EXAMPLES
 from rowsmith.text.overlap import Overlap
 from tests.conftest import read_lines, reasons
 from tests.provider import ANSWERER
@@ -95,7 +95,7 @@ def test_the_judge_asks_for_a_new_answer_once_and_then_rejects(build, serve):
 def test_alike_questions_never_straddle_the_split(seed):
     variants = (str, lambda text: text.replace("章", "0章"), lambda text: text.replace("効果", "作用"))
     texts = [variant(question(number)) for number in range(40) for variant in variants]
-    held_out = choose_test_rows(dict(enumerate(texts)), 0.5, seed)
+    held_out = choose_test_rows(list(enumerate(texts)), 0.5, seed)
     assert 0 < len(held_out) < len(texts) and held_out == {at // 3 * 3 + n for at in held_out for n in range(3)}
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import rowsmith
-from rowsmith.errors import Error, UsageError
-from rowsmith.paths import EXAMPLES
+from rowsmith.core.errors import Error, UsageError
+from rowsmith.core.paths import EXAMPLES
 from tests.provider import BAD_CONTENT, sometimes
 
 
@@ -43,7 +43,9 @@ def test_a_build_with_retries_and_rejects_reproduces_with_no_call(build, serve):
         rowsmith.reproduce("out", "again")
     verdict = rowsmith.reproduce("out", "again", source=Path("questions.jsonl").rename("renamed.jsonl"))
     assert verdict.identical and not provider.headers
-    assert f"0 worked out again, {counts.rejected} taken as given" in str(verdict) and counts.rejected
+    assert (
+        f"0 were rejected again. The other {counts.rejected} could not be checked" in str(verdict) and counts.rejected
+    )
 
 
 def test_a_glossary_is_found_by_its_hash(provider):
@@ -99,11 +101,17 @@ def test_a_release_cannot_name_code_or_paths(release, change, refusal):
 
 def test_recorded_settings_are_text_and_name_no_place(release, provider):
     def change(manifest):
-        manifest["settings"] |= {"title": "{{ 7 * 7 }}", "source": ["missing.txt"], "endpoint": provider.url}
-        manifest["settings"]["answerer"] |= {"endpoint": provider.url, "temperature": 1}
+        manifest["settings"] |= {"title": "{{ 7 * 7 }}", "exclude": ["missing.txt"], "endpoint": provider.url}
+        manifest["settings"]["answerer"] |= {"endpoint": provider.url, "key_env": "HOME"}
 
     edit_manifest(release, change)
-    assert not rowsmith.reproduce(release, "again").identical and not provider.headers
+    result = rowsmith.reproduce(release, "again").result
+    settings = result.plan.settings
+    assert (settings.exclude, settings.endpoint, settings.answerer.endpoint, settings.answerer.key_env) == (
+        [],
+        *[None] * 3,
+    )
+    assert "pretty_name: '{{ 7 * 7 }}'" in (result.release / "README.md").read_text() and not provider.headers
 
 
 def test_a_build_is_never_overwritten_by_its_reproduction(build, provider):

@@ -3,15 +3,15 @@ from pathlib import Path
 import pytest
 
 import rowsmith
-from rowsmith.app.desk import Desk
-from rowsmith.errors import UsageError
-from rowsmith.paths import EXAMPLES
+from rowsmith.app.folder import ReviewFolder
+from rowsmith.core.errors import UsageError
+from rowsmith.core.paths import EXAMPLES
 from tests.conftest import read_lines, reasons
 from tests.provider import ANSWERER
 
 
 def decide(part, number, choice, **edits):
-    desk = Desk(Path("out"), None)
+    desk = ReviewFolder(Path("out"), None)
     page = desk.page(part, number)
     texts = desk.recipe.layout.texts(page.fields)
     desk.decide(page, choice, [edits.get(path.replace(".", "_"), str)(text) for path, text in texts.items()])
@@ -68,10 +68,14 @@ def test_a_reviewed_pair_moves_from_needs_review_to_train(provider):
     decide("needs_review", 0, "correct", prompt_fa=lambda text: text.replace("82", "۸۲"))
     decide("needs_review", 1, "approve")
     decide("needs_review", 2, "reject")
-    release = build().release
+    result = build()
+    release, (rejected,) = result.release, read_lines(Path("out/rejected.jsonl"))
+    assert (result.manifest.counts.kept, reasons(result), rejected["row_id"][-2:]) == (2, {"reviewer": 1}, ".3")
     pairs = read_lines(release / "data/train.jsonl")
     assert [(pair["review_status"], pair["accepted"]) for pair in pairs] == [
         ("human_corrected", True),
         ("human_approved", True),
     ]
     assert not (release / "data/needs_review.jsonl").exists() and rowsmith.reproduce("out", "again").identical
+    decide("rejected", 0, "undo")
+    assert build().manifest.counts.kept == 3

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rowsmith
-from rowsmith.errors import UsageError
+from rowsmith.core.errors import UsageError
 
 QUESTIONS = ["富士山の高さは？", '「侘び」と"寂び"の違い, 教えて;\n二行目です。', "NA", "007", "1/2", "2024-01-02"]
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rowsmith.core.settings import Settings
 from rowsmith.knowledge_qa.rewrite import find_rewrite_fault
-from rowsmith.settings import Settings
 from rowsmith.text.degenerate import is_echo, is_looping
 from rowsmith.text.duplicates import Seen, fold
 from rowsmith.text.language import is_in_language

@@ -8,16 +8,15 @@ from pathlib import Path
 from rowsmith import LLM, Layout, Recipe, Rejected, Reply, Role, Row, Settings, Step
 
 HERE = Path(__file__).parent
+OTHER_SIDE = {"user": "assistant", "assistant": "user"}
 
 
 class ChatSettings(Settings):
-    assistant: Role = Role(model="moonshotai/kimi-k2.5")
+    assistant: Role = Role(model="moonshotai/kimi-k2.6")
     asker: Role = Role(model="deepseek/deepseek-v3.2", temperature=1.0)
     turns: int = 3
-    persona: str = (
-        "You are a patient teacher. Reply to the last user turn of this conversation, and write nothing else."
-    )
-    asker_prompt: str = "You are the user in this conversation. Write your next question, and nothing else."
+    persona: str = "You are a patient teacher."
+    asker_prompt: str = "You are a curious student. Ask your teacher one follow-up question, and write nothing else."
 
 
 def screen(row: Row, settings: ChatSettings) -> Rejected | None:
@@ -30,26 +29,22 @@ def is_brief(reply: Reply) -> Rejected | None:
 
 async def converse(row: Row, llm: LLM, settings: ChatSettings) -> Row:
     messages = [{"role": "user", "content": row["question"]}]
-
-    def transcript() -> str:
-        return "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
-
     for turn in range(settings.turns):
-        if turn:
-            asked = await llm.chat(settings.asker, system=settings.asker_prompt, user=transcript(), check=is_brief)
+        if turn:  # the asker sees the conversation from the other side
+            heard = [message | {"role": OTHER_SIDE[message["role"]]} for message in messages]
+            opening = {"role": "user", "content": "What would you like to know?"}
+            asked = await llm.chat(
+                settings.asker, system=settings.asker_prompt, messages=[opening, *heard], check=is_brief
+            )
             messages.append({"role": "user", "content": asked.text})
-        said = await llm.chat(settings.assistant, system=settings.persona, user=transcript())
+        said = await llm.chat(settings.assistant, system=settings.persona, messages=messages)
         messages.append({"role": "assistant", "content": said.text})
-    return {"messages": messages, "generator": said.model}
-
-
-def assemble(row: Row, settings: ChatSettings) -> Row:
-    return {"rows": [{"messages": row["messages"], "generator": row["generator"]}]}
+    return {"messages": [{"role": "system", "content": settings.persona}, *messages], "generator": said.model}
 
 
 RECIPE = Recipe(
     name="multi-turn",
     settings=ChatSettings,
-    steps=lambda settings: [Step("screen", screen), Step("converse", converse), Step("assemble", assemble)],
+    steps=lambda settings: [Step("screen", screen), Step("converse", converse)],
     layout=Layout(HERE / "schema.json", HERE / "card.md.jinja", metadata={"task_categories": ["text-generation"]}),
 )

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from .. import api
+from ..core.errors import UsageError
 from ..engine.result import Result
 from ..engine.summary import tally
-from ..errors import UsageError
 from ..llm.dialects import DIALECTS
 from ..recipes import BUILT_IN, find_recipe
 from ..release.fetch import open_release

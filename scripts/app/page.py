@@ -14,7 +14,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from ..errors import Error
+from ..core.errors import Error
 from ..recipes import BUILT_IN
 from . import jobs, view
 from .review import add_review_tab
@@ -118,7 +118,13 @@ def _add_runner(name: str, job: Callable[..., jobs.Report], inputs: list[Any]) -
             # Gradio serves a file to whoever knows its address, so the address is one that no one can guess.
             archive = shutil.make_archive(f"{scratch}/release-{secrets.token_hex(16)}", "zip", release)
             offer = gr.update(value=archive, visible=True)
-            yield [said, view.chart(release), offer, view.first_rows(release), view.card(release)]
+            yield [
+                said,
+                view.chart(release),
+                offer,
+                view.first_rows(release, result.plan.recipe.layout),
+                view.card(release),
+            ]
 
     outputs = [verdict, funnel, download, rows, card]
     button.click(run, inputs, outputs, api_visibility="private", concurrency_limit=4, show_progress="hidden")

@@ -6,11 +6,11 @@ from typing import Any
 
 import gradio as gr
 
-from ..engine.folder import LOG
-from ..errors import Error
+from ..core.errors import Error
+from ..llm.log import LOG
 from ..release.manifest import MANIFEST
 from . import view
-from .desk import Desk
+from .folder import ReviewFolder
 
 EDITORS = 8
 _SAID = {"approve": "Approved", "reject": "Rejected", "correct": "Corrected"}
@@ -42,28 +42,34 @@ def add_review_tab(page: gr.Blocks, root: Path, recipe: str | None) -> None:
     place = gr.State()  # the row on screen, which is what a decision is about, whatever the controls say by then
 
     def show(out: str, name: str, row: int | None, step: int = 0) -> list[Any]:
-        desk = _open(out, recipe)
-        size = desk.sizes.get(name, 0)
+        build = _open(out, recipe)
+        size = build.sizes.get(name, 0)
         if not size:
             return [None, 1, view.note(f"This build has no {name} rows."), "", *[gr.update(visible=False)] * EDITORS]
         row = min(max((row or 1) + step, 1), size)
-        sheet = desk.page(name, row - 1)
+        sheet = build.page(name, row - 1)
         said = f"{_SAID[sheet.decision.decision]}, and saved. The next build applies it." if sheet.decision else ""
-        texts = desk.recipe.layout.texts(sheet.fields) if sheet.finished else {}
+        texts = build.recipe.layout.texts(sheet.fields) if sheet.finished else {}
         boxes = [
             gr.update(visible=True, label=path, value=text, rtl=path.endswith("_fa")) for path, text in texts.items()
         ]
         boxes += [gr.update(visible=False, value="")] * EDITORS
         line = view.note(f"Row {row:,} of {size:,}. {sheet.rejection} {said}", not sheet.rejection)
-        return [(out, name, row, sheet.text_hash), row, line, view.row(sheet.fields), *boxes[:EDITORS]]
+        return [
+            (out, name, row, sheet.text_hash),
+            row,
+            line,
+            view.row(sheet.fields, build.recipe.layout),
+            *boxes[:EDITORS],
+        ]
 
     def decide(choice: str, at: tuple[str, str, int, str] | None, *texts: str) -> list[Any] | dict[Any, str]:
         try:
-            desk = _open(at[0], recipe) if at else None
-            sheet = desk.page(at[1], at[2] - 1) if at and desk and at[2] <= desk.sizes.get(at[1], 0) else None
-            if not (at and desk and sheet) or sheet.text_hash != at[3]:
+            build = _open(at[0], recipe) if at else None
+            sheet = build.page(at[1], at[2] - 1) if at and build and at[2] <= build.sizes.get(at[1], 0) else None
+            if not (at and build and sheet) or sheet.text_hash != at[3]:
                 raise Error("The build has changed, or no row is shown. Turn to the row again.")
-            desk.decide(sheet, choice, [text or "" for text in texts])
+            build.decide(sheet, choice, [text or "" for text in texts])
         except Error as error:
             return {status: view.note(str(error), False)}
         return show(*at[:3])
@@ -77,10 +83,10 @@ def add_review_tab(page: gr.Blocks, root: Path, recipe: str | None) -> None:
         button.click(partial(decide, choice), [place, *editors], **wiring)
 
 
-def _open(out: str, recipe: str | None) -> Desk:
+def _open(out: str, recipe: str | None) -> ReviewFolder:
     return _open_as_of(out, recipe, Path(out, "release", MANIFEST).stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=4)
-def _open_as_of(out: str, recipe: str | None, built_at: int) -> Desk:
-    return Desk(Path(out), recipe)
+def _open_as_of(out: str, recipe: str | None, built_at: int) -> ReviewFolder:
+    return ReviewFolder(Path(out), recipe)

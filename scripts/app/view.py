@@ -8,9 +8,10 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from ..medical_sba.checks import check_translation
+from ..core.layout import Layout
+from ..core.row import Row
 from ..release.card import CHART, dollars
-from ..release.layout import Row, read_config
+from ..release.files import read_config
 
 SHOWN_ROWS = 20
 _OWN_LINE = re.compile(rf'^(<div dir="rtl" lang="fa">|</div>|!\[.*\]\({CHART}\))$', re.MULTILINE)
@@ -44,15 +45,24 @@ def card(release: Path) -> str:
     return f'<div class="rs-card">{"".join(pieces)}</div>'
 
 
-def first_rows(release: Path) -> str:
+def first_rows(release: Path, layout: Layout) -> str:
     rows = zip(read_config(release, "default"), read_config(release, "provenance"), strict=True)
-    return "".join(row(provenance | fields) for fields, provenance in itertools.islice(rows, SHOWN_ROWS))
+    return "".join(row(provenance | fields, layout) for fields, provenance in itertools.islice(rows, SHOWN_ROWS))
 
 
-def row(fields: Row) -> str:
+def row(fields: Row, layout: Layout) -> str:
     facts = [f"{name}: {fields[name]}" for name in _FACTS if fields.get(name) not in (None, "")]
     facts += [f"cost: {dollars(fields['cost_usd'])}"] if fields.get("cost_usd") is not None else []
-    body = _chat(fields) if "messages" in fields else _pair(fields) if "prompt_fa" in fields else _plain(fields)
+    if layout.schema.faults(layout.finished(fields)):  # a rejected row, with whatever columns it had by then
+        body = _plain(fields)
+    else:
+        body = (
+            _chat(fields)
+            if "messages" in fields
+            else _pair(fields, layout)
+            if "prompt_fa" in fields
+            else _plain(fields)
+        )
     return f'<div class="rs-row"><div class="rs-facts">{escape(" · ".join(facts))}</div>{body}</div>'
 
 
@@ -66,13 +76,12 @@ def _chat(fields: Row) -> str:
     return "".join(turns)
 
 
-def _pair(fields: Row) -> str:
-    cells = []
+def _pair(fields: Row, layout: Layout) -> str:
+    cells, faults = [], layout.text_faults(fields)
     for name in ("prompt", "chosen", "rejected"):
         english, persian = fields[name], fields[f"{name}_fa"]
-        failed = check_translation(english, persian)
         cells.append(_cell(name, _text(english)))
-        cells.append(_cell(f"{name}_fa", _text(persian, 'dir="rtl" lang="fa"'), failed))
+        cells.append(_cell(f"{name}_fa", _text(persian, 'dir="rtl" lang="fa"'), faults[f"{name}_fa"]))
     judged = _cell("judge", _text(fields["judge_feedback"]), fields["failed_checks"])
     return f'<div class="rs-pair">{"".join(cells)}</div>{judged}'
 

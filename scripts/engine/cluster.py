@@ -5,26 +5,29 @@ import importlib.util
 import logging
 import math
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import datasets
+import orjson
+import pyarrow as pa
+from datasets import Dataset
 from tqdm import tqdm
 
-from ..errors import Error, Pending, UsageError
-from ..llm.client import Access, Client
-from ..llm.endpoint import Endpoint
-from ..llm.log import CallLog
-from ..llm.shared_log import Keeper, Operation, RemoteLog
-from ..recipe import Step
-from ..settings import Settings
-from .reviews import Reviews
-from .runner import Runner
-from .step_pass import StepPass
+from ..core.errors import Error, Pending, UsageError
+from ..core.recipe import Step
+from ..core.row import PENDING
+from ..core.settings import Settings
+from ..llm.client import Client
+from ..llm.endpoint import Endpoints
+from ..llm.log import LOG, CallLog
+from ..llm.shared_log import LogServer, Operation, RemoteLog
+from ..steps import table
+from ..steps.map import step_inputs
+from ..steps.reviews import Reviews
+from ..steps.session import Session
+from ..steps.step_run import StepRun
 
 BLOCK_ROWS = 1024
 OPEN_BLOCKS = 4  # on one worker. Ray fills the nearest worker first, so there are always enough blocks for all
@@ -35,39 +38,34 @@ class Job:
     step: Step[Any]
     settings: Settings
     reviews: Reviews
-    endpoints: dict[str, Endpoint]
+    endpoints: Endpoints
     workers: int
     unbounded_calls: int
 
 
-def join_cluster(
-    address: str, endpoints: dict[str, Endpoint], log_path: Path
-) -> Callable[[datasets.Dataset, Step[Any], Runner], None]:
+def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]) -> None:
+    client = session.client
     if not importlib.util.find_spec("ray"):
         raise UsageError('--ray needs the `ray` extra: pip install ".[ray]" in a clone of rowsmith.')
-    if address.startswith("ray://") or any(endpoint.url in ("local", "batch") for endpoint in endpoints.values()):
-        raise UsageError(
-            "--ray runs on one of the cluster's nodes (not through ray://), with an endpoint they all reach."
-        )
-    return partial(_fill_log, address, log_path.resolve())
-
-
-def _fill_log(address: str, log_path: Path, rows: datasets.Dataset, step: Step[Any], runner: Runner) -> None:
-    client = runner.client
-    if not len(rows) or client.stop.cause:
+    if address.startswith("ray://") or client.endpoints.kinds != {"http"}:
+        raise UsageError("--ray runs on a node of the cluster (not through ray://), with an endpoint that all reach.")
+    replayed = table.iter_rows(session.replaying().map(rows, step), ("row_id", "status"))
+    unpaid = {row["row_id"] for row in replayed if row["status"] == PENDING}
+    texts = [orjson.dumps(row) for row in table.iter_rows(step_inputs(rows, step)) if row["row_id"] in unpaid]
+    if not texts or session.stopped:
         return
-    ray = _connect(address, runner.scratch)
+    ray = _connect(address, session.scratch)
     workers = max(1, sum(node["Alive"] and node["Resources"].get("CPU", 0) >= 1 for node in ray.nodes()))
     here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), False)
-    desk = ray.remote(_Desk).options(num_cpus=0, scheduling_strategy=here).remote()
-    job = Job(step, runner.settings, runner.reviews, client.endpoints, workers, client.log.spend().unbounded_calls)
+    log_actor = ray.remote(_LogActor).options(num_cpus=0, scheduling_strategy=here).remote()
+    job = Job(step, session.settings, session.reviews, client.endpoints, workers, client.log.spend().unbounded_calls)
     left_usd = None if client.budget.cap_usd is None else max(0, client.budget.left_usd)
-    size = min(BLOCK_ROWS, math.ceil(len(rows) / workers / OPEN_BLOCKS))
-    client.stop.listeners.append(halt := desk.halt.remote)
+    size = min(BLOCK_ROWS, math.ceil(len(texts) / workers / OPEN_BLOCKS))
+    client.stop.listeners.append(halt := log_actor.halt.remote)
     try:
-        # The job holds keys, so it goes by a call to the desk. Ray Data writes its operators' arguments to its logs.
-        ray.get(desk.open.remote(log_path, job, left_usd))
-        blocks = ray.data.from_arrow([block.combine_chunks() for block in rows.with_format("arrow").iter(size)])
+        # The job holds keys, so it goes by a call to an actor: Ray Data writes its operators' arguments to its logs.
+        ray.get(log_actor.open.remote((session.out / LOG).resolve(), job, left_usd))
+        blocks = ray.data.from_arrow([pa.table({"row": texts[at : at + size]}) for at in range(0, len(texts), size)])
         blocks.context.wait_for_min_actors_s = 120  # or the first worker up takes every block
         pool = ray.data.ActorPoolStrategy(
             size=workers,
@@ -76,16 +74,22 @@ def _fill_log(address: str, log_path: Path, rows: datasets.Dataset, step: Step[A
             enable_true_multi_threading=True,
         )
         done = blocks.map_batches(
-            _Worker, fn_constructor_args=(desk,), compute=pool, num_cpus=0.5, batch_format="pyarrow", batch_size=size
+            _Worker,
+            fn_constructor_args=(log_actor,),
+            compute=pool,
+            num_cpus=0.5,
+            batch_format="pyarrow",
+            batch_size=size,
         )
-        with tqdm(desc=f"{step.name:<9} on Ray", total=len(rows), unit="row", disable=runner.quiet) as bar:
-            for block in done.iter_batches(batch_size=None):
-                bar.update(int(block["rows"].sum()))
+        with tqdm(desc=f"{step.name:<9} on Ray", total=len(texts), unit="row", disable=session.quiet) as bar:
+            client.wait_for(
+                lambda: [bar.update(int(part["rows"].sum())) for part in done.iter_batches(batch_size=None)]
+            )
     except ray.exceptions.RayError as error:
         raise Error(f"Ray failed in the step {step.name}: {str(error).strip().splitlines()[-1]}") from None
     finally:
         client.stop.listeners.remove(halt)
-        ray.kill(desk)
+        ray.kill(log_actor)
         client.budget.spent_usd = client.log.spend().held_usd
 
 
@@ -112,17 +116,17 @@ def _connect(address: str, scratch: Path) -> Any:
     return ray
 
 
-class _Desk:
+class _LogActor:
     """An actor on the build's own node, and the only one to touch its disk."""
 
     def open(self, log_path: Path, job: Job, left_usd: float | None) -> None:
-        self._job, self._keeper, self._is_halted = job, Keeper(CallLog(log_path), left_usd, job.workers), False
+        self._job, self._server, self._is_halted = job, LogServer(CallLog(log_path), left_usd, job.workers), False
 
     def join(self, worker: str) -> tuple[Job, float | None]:
-        return self._job, self._keeper.join(worker)
+        return self._job, self._server.join(worker)
 
     def carry_out(self, worker: str, operations: list[Operation]) -> tuple[dict[str, list[bytes]], bool]:
-        return self._keeper.carry_out(worker, operations), self._is_halted
+        return self._server.carry_out(worker, operations), self._is_halted
 
     def halt(self) -> None:
         self._is_halted = True
@@ -131,25 +135,25 @@ class _Desk:
 class _Worker:
     """Runs the step's own function, with a client of its own, only for the replies that it leaves in the log."""
 
-    def __init__(self, desk: Any) -> None:
+    def __init__(self, log_actor: Any) -> None:
         import ray
 
-        self._desk, self._name = desk, ray.get_runtime_context().get_actor_id()
-        job, share_usd = ray.get(desk.join.remote(self._name))
-        roles = job.settings.roles()
-        for role in roles.values():
+        self._log_actor, self._name = log_actor, ray.get_runtime_context().get_actor_id()
+        job, share_usd = ray.get(log_actor.join.remote(self._name))
+        for role in job.settings.roles().values():  # the endpoints hold these same objects
             role.rpm, role.tpm = role.rpm and role.rpm / job.workers, role.tpm and role.tpm / job.workers
             role.max_concurrency = max(1, role.max_concurrency // job.workers)
         log = RemoteLog(self._send, job.unbounded_calls)
-        self._client = Client(roles, Access(job.endpoints, share_usd), log, Path())
-        self._pass = StepPass(job.step, self._client, job.settings, job.reviews, tqdm(disable=True))
+        self._client = Client(job.endpoints, share_usd, log, Path())
+        self._run = StepRun(job.step, self._client, job.settings, job.reviews, may_ask=True)
 
     async def __call__(self, block: Any) -> dict[str, list[int]]:
-        await asyncio.wrap_future(self._client.submit(self._pass.ask_batch(block.to_pydict())))
+        rows = [orjson.loads(text) for text in block["row"].to_pylist()]
+        await asyncio.wrap_future(self._client.submit(self._run.ask_batch(rows.copy)))
         return {"rows": [len(block)]}
 
     async def _send(self, operations: list[Operation]) -> dict[str, list[bytes]]:
-        found, is_halted = await self._desk.carry_out.remote(self._name, operations)
+        found, is_halted = await self._log_actor.carry_out.remote(self._name, operations)
         if is_halted:
             self._client.stop.set(Pending("interrupted"))
         return dict(found)

@@ -1,41 +1,29 @@
-"""The output folder: one build at a time, and a release that is replaced whole or not at all."""
+"""The output folder: a release in it is replaced whole or not at all."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from ..errors import Error, UsageError
+from ..core.errors import UsageError
 from ..release.manifest import MANIFEST, read_manifest
 
-LOG, REVIEWS, SCRATCH = "calls.sqlite", "reviews.jsonl", ".scratch"
+SCRATCH = ".scratch"
 REPORTS = ("rejected.jsonl", "pending.jsonl")
 _RANKS = {"example": 0, "sample": 0, "partial": 1, "limited": 2, "complete": 3}
 
 
 @contextmanager
-def locked(out: Path) -> Iterator[Path]:
-    """Hold the folder, and yield an empty scratch folder inside it."""
-    lock = FileLock(out / ".lock", timeout=0)
+def scratch_in(out: Path) -> Iterator[None]:
+    """Clear up after a build that was killed, and make an empty scratch folder. The caller holds the folder's lock."""
+    for home in (out, out / "partial", out / "sample"):
+        _finish_swap(home)
+    shutil.rmtree(out / SCRATCH, ignore_errors=True)
+    (out / SCRATCH).mkdir()
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise Error(f"Another build is running in {out}. Wait for it, or choose another folder with --out.") from None
-    except OSError as error:
-        raise UsageError(f"{out} cannot be used as the output folder: {error.strerror}.") from None
-    scratch = out / SCRATCH
-    try:
-        for home in (out, out / "partial", out / "sample"):
-            _finish_swap(home)
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        yield scratch
+        yield
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        lock.release()
+        shutil.rmtree(out / SCRATCH, ignore_errors=True)
 
 
 def check_owner(out: Path, recipe: str) -> None:
@@ -61,7 +49,7 @@ def home_for(out: Path, status: str) -> Path:
 def install(scratch: Path, home: Path) -> None:
     """Move the reports, and the release if there is one, from the scratch folder to their home."""
     home.mkdir(exist_ok=True)
-    if (scratch / "release").exists():
+    if (scratch / "release" / MANIFEST).exists():
         if (home / "release").exists():
             (home / "release").rename(home / ".release-before")
         (scratch / "release").rename(home / "release")

@@ -1,18 +1,20 @@
 """From the rows finished so far, what the rest will cost and yield."""
 
+import itertools
 import math
 import statistics
 from dataclasses import dataclass
 
-import datasets
+from datasets import Dataset
 
-from ..llm.usage import total_usage
-from . import table
+from ..core.row import KEPT, PENDING
+from ..core.usage import row_usage
+from ..steps import table
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure for one row, with its 95% range."""
+    """A figure for one source row, with its 95% range."""
 
     low: float
     mean: float
@@ -25,12 +27,13 @@ class Projection:
     kept: Estimate
 
 
-def project(rows: datasets.Dataset) -> Projection | None:
-    costs, kept = [], 0
-    for state, row in table.rows_of(rows):
-        if state != table.PENDING and row["calls"]:
-            costs.append(total_usage(row["calls"])["cost_usd"])
-            kept += state == table.LIVE
+def project(rows: Dataset) -> Projection | None:
+    costs, kept, read = [], 0, table.iter_rows(rows, ("source_index", "status", "calls"))
+    for _, group in itertools.groupby(read, lambda row: row["source_index"]):
+        statuses, calls = zip(*((row["status"], row["calls"]) for row in group), strict=True)
+        if PENDING not in statuses and any(calls):
+            costs.append(row_usage([call for each in calls for call in each])["cost_usd"])
+            kept += KEPT in statuses
     if not costs:
         return None
     return Projection(None if None in costs else _mean(costs), _share(kept, len(costs)))

@@ -1,6 +1,7 @@
 """Run the real steps again from a release's settings, source and replies, and compare what comes out."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,15 +11,15 @@ from typing import Any
 import orjson
 
 from .. import __version__
-from ..errors import Error, UsageError
-from ..paths import EXAMPLES
-from ..recipe import Recipe
-from ..release.layout import REPLIES, SPLITS, data_path
+from ..core.errors import Error, UsageError
+from ..core.paths import EXAMPLES
+from ..core.recipe import Recipe
+from ..core.settings import Settings, load_settings, recorded_settings
+from ..llm.log import LOG
+from ..release.files import REPLIES, SPLITS, data_path
 from ..release.manifest import Manifest, read_manifest
-from ..settings import Settings, load_settings, recorded_settings
 from ..sources.origin import Origin
-from ..sources.source import HubSplit, Source, files_by_hash, is_hub_id, sha256_of
-from . import folder
+from ..sources.source import HubSplit, Source, files_by_hash, is_hub_id, open_rows, sha256_of
 from .build import run_build
 from .plan import Plan
 from .result import Result
@@ -37,16 +38,17 @@ class Verdict:
         return not self.differences
 
     def __str__(self) -> str:
-        counts, given = self.result.manifest.counts, self.result.taken_as_given
+        counts, given = self.result.manifest.counts, self.result.unchecked
         if self.identical:
-            lines = [
-                f"Byte-identical: the rows of all {counts.kept:,} kept questions follow from the source and replies."
-            ]
+            lines = [f"Byte-identical: all {counts.kept:,} kept rows follow from the source and replies."]
         else:
             lines = [f"Not reproduced. Differences: {len(self.differences):,}", *self.differences[:SHOWN]]
             lines.append(f"All of them are in {self.result.home / 'differences.txt'}")
-        withheld = counts.rejected + counts.pending
-        lines.append(f"Withheld rows: {withheld - given:,} worked out again, {given:,} taken as given.")
+        if withheld := counts.rejected + counts.pending:
+            lines.append(
+                f"{withheld:,} rows are not in the release. {withheld - given:,} were rejected again. The other "
+                f"{given:,} could not be checked, because their replies are not published."
+            )
         if self.original.rowsmith != __version__:
             lines.append(f"The release was made by rowsmith {self.original.rowsmith!r}, and this is {__version__!r}.")
         return "\n".join(lines)
@@ -63,19 +65,21 @@ def reproduce_release(
     original = read_manifest(release)
     if original.status == "sample":
         raise UsageError("A sample cannot be reproduced. Build the release with --budget first.")
-    if (out / folder.LOG).exists() or (out / "release").resolve() == release.resolve():
+    if (out / LOG).exists() or (out / "release").resolve() == release.resolve():
         raise UsageError(f"{out} holds a build of its own. Give another folder with --out.")
     if missing := [name for name in (REPLIES, *original.files) if not (release / name).is_file()]:
         raise Error(f"The release is not whole: {missing[0]} is missing.")
-    places = [*sources, *(place for place in (release / "source", EXAMPLES / recipe.name) if place.is_dir())]
+    places = [
+        *sources,
+        *(place for place in (release / "source", release.parent / "source", EXAMPLES / recipe.name) if place.is_dir()),
+    ]
     copies = files_by_hash(places)
     # An exclusion set only takes rows out, and those are taken as given, so it need not be at hand.
     needed = original.inputs.keys() & set(recipe.settings.path_keys) - set(Settings.path_keys)
     inputs = {name: _find_copies(original.inputs[name], copies) for name in needed}
     settings = load_settings(recipe.settings, recorded_settings(recipe.settings, original.settings), inputs)
     source = _open_source(original.source, settings, copies)
-    plan = Plan(recipe, settings, source, out, "reproduction", replies=release / REPLIES, original=release)
-    plan.limit = original.limit
+    plan = Plan(recipe, settings, source, out, release / REPLIES, release, limit=original.limit)
     result = run_build(plan, quiet, on_step)
     differences = list(_compare(release, original, result))
     (out / "differences.txt").write_text("".join(f"{line}\n" for line in differences), encoding="utf-8")
@@ -84,7 +88,7 @@ def reproduce_release(
 
 def _open_source(origin: Origin, settings: Settings, copies: dict[str, Path]) -> Source:
     if not origin.revision:
-        return settings.open_source(_find_copies(origin, copies))
+        return open_rows(_find_copies(origin, copies), settings)
     if not is_hub_id(origin.name):
         raise Error(f"The release names its source as {origin.name!r}, which is not a Hub dataset.")
     return Source(origin.name, hub=HubSplit(origin.name, origin.config, origin.split or "train", origin.revision))
@@ -103,7 +107,7 @@ def _find_copies(origin: Origin, copies: dict[str, Path]) -> list[str]:
 def _compare(release: Path, original: Manifest, result: Result) -> Iterator[str]:
     """Compare the files themselves: the hashes in a manifest are only its author's word."""
     rebuilt, layout = result.manifest, result.plan.recipe.layout
-    for name in ("counts", "funnel", "models"):
+    for name in ("counts", "funnel", "models") if original.format == rebuilt.format else ("models",):
         if getattr(original, name) != getattr(rebuilt, name):
             yield f"manifest.json: its {name} are not those of the rebuild"
     data = {data_path(config, split): split for config in ("default", "provenance", *layout.views) for split in SPLITS}
@@ -114,10 +118,16 @@ def _compare(release: Path, original: Manifest, result: Result) -> Iterator[str]
         if name in rebuilt.files and theirs == rebuilt.files[name].sha256:
             continue
         if name in data:
-            ours = _rows(result.home / "release", name, data[name]) if name in rebuilt.files else {}
-            yield from list(_compare_rows(name, _rows(release, name, data[name]), ours)) or [f"{name}: differs"]
+            ours = _rows(result.home / "release", name, data[name], original.format) if name in rebuilt.files else {}
+            differences = list(_compare_rows(name, _rows(release, name, data[name], original.format), ours))
+            yield from differences or ([] if _is_old_provenance(name, original.format) else [f"{name}: differs"])
         elif original.rowsmith == __version__:  # another version may well word its card differently
             yield f"{name}: differs"
+
+
+def _is_old_provenance(name: str, version: int) -> bool:
+    """Format 1 has no row_id, and gives the same text_hash to all rows without messages."""
+    return version == 1 and name.startswith("provenance/")
 
 
 def _compare_rows(name: str, theirs: dict[Any, tuple[int, bytes]], ours: dict[Any, tuple[int, bytes]]) -> Iterator[str]:
@@ -128,7 +138,7 @@ def _compare_rows(name: str, theirs: dict[Any, tuple[int, bytes]], ours: dict[An
     yield from (f"{name}: lacks the row that source row {row[0]} gives" for row in ours if row not in theirs)
 
 
-def _rows(release: Path, name: str, split: str) -> dict[Any, tuple[int, bytes]]:
+def _rows(release: Path, name: str, split: str, version: int) -> dict[Any, tuple[int, bytes]]:
     """Each row's line and digest, by its source row and its place among the rows made from that."""
     rows, seen, provenance = {}, Counter[Any](), release / data_path("provenance", split)
     if not (release / name).is_file() or not provenance.is_file():
@@ -139,6 +149,8 @@ def _rows(release: Path, name: str, split: str) -> dict[Any, tuple[int, bytes]]:
                 index = int(orjson.loads(places.readline())["source_index"])
             except (ValueError, LookupError, TypeError):
                 index = None
+            if _is_old_provenance(name, version):
+                line = re.sub(rb'"(row_id|text_hash)":"[\w.-]*",', b"", line)
             seen[index] += 1
             rows[index, seen[index]] = number, hashlib.sha256(line).digest()[:12]
     return rows

@@ -1,23 +1,29 @@
-"""Turn the rows that the steps leave into a validated release, and put it in place."""
+"""Turn the rows that the steps leave into a release, and put it in place."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-import datasets
-import orjson
+import numpy as np
+from datasets import Dataset, DatasetDict
 
 from .. import __version__
-from ..errors import Error, Pending
-from ..llm.log import CallLog
-from ..release.layout import WITHHELD, Row
-from ..release.manifest import Counts, Manifest, Status, read_manifest
-from ..release.validate import check_release
+from ..core.errors import Error, Pending
+from ..core.row import KEPT, REJECTED, Row
+from ..release.files import SPLITS
+from ..release.manifest import FORMAT, Manifest, read_manifest
+from ..release.metadata import check_card
 from ..release.write import ReleaseWriter
-from . import folder, table
+from ..sources.source import open_inputs
+from ..steps import table
+from ..steps.session import Session
+from ..steps.step_run import Fields
+from . import folder
 from .plan import Plan
 from .projection import Projection, project
-from .reviews import Reviews
 from .split import choose_test_rows
+from .withheld import Withheld
 
 
 @dataclass
@@ -28,96 +34,100 @@ class Result:
     manifest: Manifest
     home: Path
     release: Path | None
-    stopped: Pending | None = None  # why rows are pending, if one cause ended the build
-    projection: Projection | None = None
-    screened: int = 0  # rows that reach the first model step in a full build
-    taken_as_given: int = 0  # in a reproduction, withheld rows whose outcome rests on replies that are not there
-    batch_files: list[Path] = field(default_factory=list)
+    stopped: Pending | None  # why rows are pending, if one cause ended the build
+    projection: Projection | None
+    screened: int | None  # in a sample, the rows that a full build would send to the models
+    batch_files: list[Path]
+    unchecked: int  # in a reproduction, withheld rows whose outcome rests on replies that are not there
+    _rows: Dataset = field(repr=False)  # its files are deleted, and stay readable for as long as this maps them
+    _splits: list[str] = field(repr=False)  # where each row went
+
+    @cached_property
+    def dataset(self) -> DatasetDict:
+        """The released rows by split. After `until`, the kept rows so far, as `train`."""
+        finish = dict if self.plan.until else lambda row: self.plan.recipe.layout.finished(Fields(row))
+        return DatasetDict({split: self._in_memory(split, finish) for split in SPLITS if split in self._splits})
+
+    @cached_property
+    def rejected(self) -> Dataset:
+        """The rejected rows as they stood, with their `step`, `reason` and `detail`."""
+        return self._in_memory(REJECTED, dict)
+
+    def _in_memory(self, split: str, finish: Any) -> Dataset:
+        chosen = (row for row, went in zip(table.iter_rows(self._rows), self._splits, strict=True) if went == split)
+        return table.from_rows(list(map(finish, chosen)), self._rows.features)
 
 
 def write_release(
-    plan: Plan, rows: datasets.Dataset, reviews: Reviews, log: CallLog, scratch: Path, stopped: Pending | None
+    plan: Plan, rows: Dataset, session: Session[Any], withheld: Withheld, limit: int | None, screened: int | None
 ) -> Result:
-    recipe, given, taken = plan.recipe, _given_outcomes(plan.original), 0
+    stopped, scratch, indexes, splits = session.stopped, session.scratch, table.column(rows, "source_index"), []
     gives_up = plan.reject_pending and not (stopped and stopped.reason in ("interrupted", "mostly_rejected"))
-    held_out = set()
-    if plan.settings.test_share and not plan.until:
-        live = (row for state, row in table.rows_of(rows) if state == table.LIVE)
-        kept = {
-            row["source_index"]: recipe.question(row) for row in live if not reviews.apply(row, recipe, plan.settings)
-        }
-        held_out = choose_test_rows(kept, plan.settings.test_share, plan.settings.test_seed)
-    with ReleaseWriter(scratch, recipe.layout, log.entries) as writer:
-        for state, row in table.rows_of(table.in_source_order(rows)):
-            if state == table.LIVE and plan.until:
-                writer.keep_unfinished(row)
-                continue
-            if state == table.LIVE:
-                state = table.apply(row, "review", reviews.apply(row, recipe, plan.settings))
-            if state == table.LIVE:
-                writer.keep(row, is_test=row["source_index"] in held_out)
-            elif outcome := given.get(row["source_index"]):
-                taken += (outcome["step"], outcome["reason"]) != (row["outcome"]["step"], row["outcome"]["reason"])
-                row["outcome"] |= {"step": str(outcome["step"]), "reason": str(outcome["reason"])}
-                writer.withhold(row, is_pending=outcome["state"] == "pending")
+    rows, test = rows.select(np.argsort(indexes, kind="stable"), keep_in_memory=True), _test_rows(plan, rows)
+    has_siblings = withheld.has_siblings or len(np.unique(indexes)) < len(indexes)
+    with ReleaseWriter(scratch, plan.recipe.layout, session.log.entries, has_siblings) as writer:
+        for row in table.iter_rows(rows):
+            if row["status"] != KEPT:
+                splits.append(REJECTED if gives_up else row["status"])
+                for each in withheld.as_published(row | {"status": splits[-1]}):
+                    writer.withhold(each, Fields(row))
+            elif plan.until:
+                splits.append(writer.keep_unfinished(row, Fields(row)))
             else:
-                writer.withhold(row, is_pending=state == table.PENDING and not gives_up)
-    manifest, counts = _describe(plan, writer, log), writer.counts
+                splits.append(writer.keep(row, Fields(row), row["source_index"] in test))
+    manifest, counts = _describe(plan, writer, session, limit, screened is not None), writer.counts
     home = plan.out if plan.original else folder.home_for(plan.out, manifest.status)
-    result = Result(plan, manifest, home, None, stopped if counts.pending else None, taken_as_given=taken)
-    if counts.pending or plan.kind == "sample":
-        result.projection = project(rows)
     if not counts.kept or (stopped and stopped.reason == "mostly_rejected"):
-        log.forget_overflows()
+        session.log.forget_overflows()
     if plan.until:
-        (scratch / "unfinished.jsonl").replace(plan.out / f"until-{plan.until}.jsonl")
+        rows.to_parquet(scratch / "unfinished.parquet")
+        for suffix in ("jsonl", "parquet"):
+            (scratch / f"unfinished.{suffix}").replace(plan.out / f"until-{plan.until}.{suffix}")
     elif counts.kept:
         writer.finish(manifest)
-        if faults := check_release(scratch / "release", recipe.layout):
-            raise Error("\n".join(["The new release is invalid, so it was not put in place:", *faults[:20]]))
-        result.release = home / "release"
+        if faults := list(check_card(scratch / "release", manifest, plan.recipe.layout)):
+            raise Error("\n".join(["The new release's card is invalid, so it was not put in place:", *faults[:20]]))
+    release = home / "release" if counts.kept and not plan.until else None
     folder.install(scratch, home)
-    return result
-
-
-def _describe(plan: Plan, writer: ReleaseWriter, log: CallLog) -> Manifest:
-    status, spend = _status(plan, writer.counts), log.spend()
-    found = {"rowsmith": __version__, "counts": writer.counts, "models": writer.models(), "reviews": writer.decisions}
-    if plan.original:  # what was spent on rows that were withheld can only be taken as given
-        original = read_manifest(plan.original)
-        funnel = writer.funnel([loss.step for loss in original.funnel])
-        status = "partial" if writer.counts.pending else original.status
-        return original.model_copy(update=found | {"status": status, "funnel": funnel, "files": {}})
-    inputs = plan.settings.steering_files() | {f"exclude_{n}": source for n, source in enumerate(plan.exclusions, 1)}
-    return Manifest.model_validate(
-        found
-        | {
-            "recipe": plan.recipe.name,
-            "status": status,
-            "limit": plan.limit,
-            "funnel": writer.funnel(["read", *(step.name for step in plan.steps())]),
-            "cost_usd": spend.billed_usd,
-            "unsettled_usd": spend.unsettled_usd,
-            "source": plan.source.describe(),
-            "inputs": {name: source.describe() for name, source in inputs.items()},
-            "settings": plan.settings.model_dump(mode="json"),
-        }
+    projection = project(rows) if counts.pending or screened else None
+    stopped, batch_files = (
+        stopped if counts.pending else None,
+        session.client.batch.paths if session.client.batch else [],
+    )
+    return Result(
+        plan, manifest, home, release, stopped, projection, screened, batch_files, withheld.unchecked, rows, splits
     )
 
 
-def _status(plan: Plan, counts: Counts) -> Status:
-    if plan.kind == "example" or plan.kind == "sample":
-        return plan.kind
-    if counts.pending or not counts.kept or plan.until:
-        return "partial"
-    return "limited" if plan.limit else "complete"
+def _test_rows(plan: Plan, rows: Dataset) -> set[int]:
+    if not plan.settings.test_share or plan.until:
+        return set()
+    kept = (Fields(row) for row in table.iter_rows(rows) if row["status"] == KEPT)
+    questions = [(row["source_index"], plan.recipe.question(row)) for row in kept]
+    return choose_test_rows(questions, plan.settings.test_share, plan.settings.test_seed)
 
 
-def _given_outcomes(original: Path | None) -> dict[int, Row]:
-    if not original:
-        return {}
-    try:
-        outcomes = map(orjson.loads, (original / WITHHELD).read_bytes().splitlines())
-        return {row["source_index"]: {name: row[name] for name in ("state", "step", "reason")} for row in outcomes}
-    except (ValueError, LookupError, TypeError) as error:
-        raise Error(f"{WITHHELD} is damaged: {error!r}") from None
+def _describe(plan: Plan, writer: ReleaseWriter, session: Session[Any], limit: int | None, is_sample: bool) -> Manifest:
+    counts, spend = writer.counts, session.log.spend()
+    found: Row = {"format": FORMAT, "rowsmith": __version__, "counts": counts}
+    found |= {"models": writer.models(), "reviews": writer.decisions}
+    if plan.original:  # what was spent on rows that were withheld can only be taken as given
+        original = read_manifest(plan.original)
+        funnel = writer.funnel([loss.step for loss in original.funnel])
+        status = "partial" if counts.pending else original.status
+        return original.model_copy(update=found | {"status": status, "funnel": funnel, "files": {}})
+    inputs = open_inputs(plan.settings) | {f"exclude_{n}": source for n, source in enumerate(plan.exclusions, 1)}
+    is_partial = counts.pending or not counts.kept or plan.until
+    status = "partial" if is_partial else "limited" if limit else "complete"
+    return Manifest(
+        recipe=plan.recipe.name,
+        status="example" if plan.replies else "sample" if is_sample else status,
+        limit=limit,
+        funnel=writer.funnel(["read", *(step.name for step in plan.steps(plan.settings)), "review"]),
+        cost_usd=spend.billed_usd,
+        unsettled_usd=spend.unsettled_usd,
+        source=plan.source.describe(),
+        inputs={name: source.describe() for name, source in inputs.items()},
+        settings=session.settings.model_dump(mode="json"),
+        **found,
+    )

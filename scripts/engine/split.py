@@ -2,16 +2,16 @@
 
 import re
 
+from ..steps.table import content_hash
 from ..text.overlap import Overlap
-from .table import content_hash
 
 ALIKE = 0.8
 
 
-def choose_test_rows(questions: dict[int, str], share: float, seed: int) -> set[int]:
-    """The source indexes that go to `test`. Questions that differ only in numbers are alike too."""
-    masked = {index: re.sub(r"\d+", "0", text) for index, text in questions.items()}
-    texts = sorted(set(masked.values()))
+def choose_test_rows(questions: list[tuple[int, str]], share: float, seed: int) -> set[int]:
+    """The source indexes that go to `test`. Questions that differ only in numbers are alike too, as are siblings."""
+    masked = [(index, re.sub(r"\d+", "0", text)) for index, text in questions]
+    texts = sorted({text for _, text in masked})
     overlap, leaders = Overlap(texts, ALIKE), list(range(len(texts)))
 
     def leader(at: int) -> int:
@@ -20,10 +20,11 @@ def choose_test_rows(questions: dict[int, str], share: float, seed: int) -> set[
             at = leaders[at]
         return at
 
-    for at, text in enumerate(texts):
-        for other in overlap.matches(text):
-            low, high = sorted((leader(at), leader(other)))
+    places, siblings = {text: at for at, text in enumerate(texts)}, dict(masked)
+    for index, text in dict.fromkeys(masked):
+        for other in (places[siblings[index]], *overlap.matches(text)):
+            low, high = sorted((leader(places[text]), leader(other)))
             leaders[high] = low
     draws = (content_hash(f"{seed} {texts[leader(at)]}") % 10**6 for at in range(len(texts)))
     held_out = {text for text, draw in zip(texts, draws, strict=True) if draw < share * 10**6}
-    return {index for index, text in masked.items() if text in held_out}
+    return {index for index, text in masked if text in held_out}

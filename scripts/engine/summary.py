@@ -25,12 +25,13 @@ def summarize(result: Result, command: str) -> str:
 
 def tally(result: Result) -> list[str]:
     manifest, counts = result.manifest, result.manifest.counts
+    became = f" became {counts.source + counts.added:,}" if counts.added else ""
     lines = [
-        f"{manifest.recipe}: {counts.source:,} source rows = {counts.kept:,} kept + {counts.rejected:,} rejected"
-        f" + {counts.pending:,} pending",
+        f"{manifest.recipe}: {counts.source:,} source rows{became} = {counts.kept:,} kept"
+        f" + {counts.rejected:,} rejected + {counts.pending:,} pending",
         *(f"  {loss.rows:>7,} {loss.state} at {loss.step}: {loss.reason}" for loss in manifest.funnel),
     ]
-    if result.plan.kind != "example":
+    if manifest.status != "example":
         unsettled = f", and up to {dollars(manifest.unsettled_usd)} for calls that brought no bill"
         lines.append(f"Spent in this folder: {dollars(manifest.cost_usd)}{unsettled if manifest.unsettled_usd else ''}")
     return lines
@@ -39,7 +40,7 @@ def tally(result: Result) -> list[str]:
 def _next_steps(result: Result, command: str) -> Iterator[str]:
     plan, counts = result.plan, result.manifest.counts
     out = shlex.quote(str(plan.out))
-    if plan.kind == "example":
+    if result.manifest.status == "example":
         if counts.pending:
             yield "These settings ask for replies that the example has not recorded."
         yield "This is the bundled example, rebuilt from recorded replies that a model wrote for it. No call was made."
@@ -53,10 +54,10 @@ def _next_steps(result: Result, command: str) -> Iterator[str]:
     elif counts.pending:
         yield from _how_to_finish(result)
     elif plan.until:
-        yield f"Stopped after {plan.until}. The rows so far: {plan.out / f'until-{plan.until}.jsonl'}"
+        yield f"Stopped after {plan.until}. The rows so far: {plan.out / f'until-{plan.until}'}.parquet, and .jsonl"
     elif not counts.kept:
         yield "No row was kept, so there is no new release."
-    elif plan.kind == "sample":
+    elif result.manifest.status == "sample":
         yield from _sample_report(result, command)
     else:
         yield f"Next: rowsmith publish {out} --repo OWNER/NAME"
@@ -80,7 +81,7 @@ def _how_to_finish(result: Result) -> Iterator[str]:
 
 
 def _sample_report(result: Result, command: str) -> Iterator[str]:
-    assert result.release and result.projection
+    assert result.release and result.projection and result.screened
     with max((result.release / "data").iterdir()).open("rb") as lines:
         for line in itertools.islice(lines, 3):
             for name, text in result.plan.recipe.layout.texts(orjson.loads(line)).items():

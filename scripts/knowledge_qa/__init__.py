@@ -3,32 +3,32 @@
 rowsmith build knowledge-qa --endpoint openrouter --budget 40
 """
 
-from ..recipe import Recipe, Step
-from .answer import answer, check_correction, hardest_first
-from .assemble import LAYOUT, assemble
-from .format import format_question
-from .judge import judge
-from .screen import new_dedupe, new_screen
+import importlib
+from typing import Any
+
+from ..core.recipe import AnyStep, Recipe
+from .checks import check_correction
+from .layout import LAYOUT
 from .settings import KnowledgeSettings
 
 SOURCE = "Aratako/Synthetic-JP-Conversations-Magpie-Nemotron-4-10k"
 
 
-def steps(settings: KnowledgeSettings) -> list[Step[KnowledgeSettings]]:
-    tidying = [Step("format", format_question), Step("dedupe", new_dedupe(settings))]
-    return [
-        Step("screen", new_screen(settings)),
-        *(tidying if settings.format else ()),
-        Step("answer", answer, first=hardest_first),
-        *([Step("judge", judge)] if settings.judging else ()),
-        Step("assemble", assemble),
-    ]
+def __getattr__(name: str) -> Any:
+    """Import the steps on first use, because they load `datasets`, which `inspect` and `validate` do without."""
+    return getattr(importlib.import_module(".steps", __name__), name)
+
+
+def _steps(settings: KnowledgeSettings) -> list[AnyStep]:
+    from .steps import in_order
+
+    return in_order(settings)
 
 
 RECIPE = Recipe(
     name="knowledge-qa",
     settings=KnowledgeSettings,
-    steps=steps,
+    steps=_steps,
     layout=LAYOUT,
     check_correction=check_correction,
     default_source=SOURCE,

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from ..llm.request import Role
-from ..settings import Settings, prompt_file
+from ..core.role import Role
+from ..core.settings import Settings, prompt_file
 from ..text.language import known_languages
 
 PROMPTS = Path(__file__).parent / "prompts"

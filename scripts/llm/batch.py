@@ -8,12 +8,13 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from ..core.role import public_name
 from .dialects import Dialect, spell
 from .faults import REJECTS_ROW, Fault, classify
 from .log import CallLog, read_entries
 from .prices import Price
 from .reply import Reply
-from .request import Request, public_name
+from .request import Request
 
 MAX_REQUESTS, MAX_BYTES = 50_000, 200_000_000  # OpenAI's limits for one file, which also holds one model only
 
@@ -30,8 +31,8 @@ class BatchFiles:
         for path in folder.glob("*-requests-*.jsonl"):
             path.unlink()
 
-    def add(self, name: str, request: Request, key: str, dialect: Dialect) -> None:
-        role = request.role
+    def add(self, request: Request, key: str, dialect: Dialect) -> None:
+        role, name = request.role, request.role.name
         custom_id = f"{key}-{role.max_tokens}"
         if custom_id in self._written:
             return

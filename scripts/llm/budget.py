@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..errors import Pending
+from ..core.errors import Pending
 
 
 class Budget:

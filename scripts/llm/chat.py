@@ -1,64 +1,100 @@
 """What a step sees of the models: `await llm.chat(...)` gives a good reply or ends the row."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..errors import Rejected
-from ..schema import Schema
+from ..core.errors import Pending, Rejected
+from ..core.role import Role
+from ..core.schema import Schema
+from ..core.usage import USAGE
 from .reply import Reply
-from .request import Request, Role
-from .usage import USAGE
+from .request import Request
 
 if TYPE_CHECKING:
     from .client import Client
 
+Check = Callable[[Reply], Rejected | None]
+
 
 class LLM:
-    """One row's access to the models. `calls` lists every reply that the row rests on, with its usage."""
+    """One row's access to the models, for one step."""
 
-    def __init__(self, client: "Client", calls: list[dict[str, Any]]) -> None:
-        self._client, self.calls = client, calls
+    def __init__(self, client: "Client", earlier: list[dict[str, Any]], may_ask: bool) -> None:
+        self._client, self._earlier, self._may_ask = client, earlier, may_ask
+        self._used_keys = {call["key"] for call in earlier}
+        self._chats: list[tuple[asyncio.Task[Reply | Exception], list[dict[str, Any]]]] = []
 
     async def chat(
         self,
         role: Role,
         *,
-        system: str,
-        user: str,
+        system: str | None = None,
+        messages: Sequence[dict[str, Any]] = (),
+        user: str | None = None,
         effort: str = "medium",
         schema: Schema | None = None,
-        check: Callable[[Reply], Rejected | None] = lambda reply: None,
+        check: Check = lambda reply: None,
+        sample: int | None = None,
         critiques: Sequence[str] = (),
     ) -> Reply:
         """Ask until a reply is whole, fits `schema` and passes `check`, at most `role.attempts` times.
 
+        Each `sample` number is an independent reply. Without one, a row that repeats a call gets the next number.
         `critiques` are a judge's objections to earlier drafts; each one more makes this a new request.
         Faults are told to the model only with a schema: free text, and its trace, would go on to mention them.
         Raises Rejected when the content fails and Pending when the provider does. Steps let both pass.
         """
-        asked = None if role.reasoning == "off" else effort
-        first = 100 * len(critiques) + 1
-        complaint, attempt = "\n".join(critiques), first
-        while True:
-            request = Request(
-                role, system, user, asked, schema.definition if schema else None, attempt, complaint if schema else ""
-            )
-            replies = await self._client.replies(request)
-            if all(call["key"] != replies[0].key for call in self.calls):  # asked twice is still paid once
-                self.calls += [self._describe(role, reply) for reply in replies]
-            reply = replies[-1]
-            if reply.finish != "stop":  # the same request would fail the same way
-                raise Rejected(reply.finish, f"{reply.model}, max_tokens {reply.max_tokens}")
-            fault = _find_fault(reply, role, schema) or check(reply)
-            if not fault:
-                return reply
-            if attempt - first + 1 == role.attempts:
-                raise fault
-            complaint, attempt = "\n".join([*critiques, f"{fault.reason}. {fault.detail}"[:500]]), attempt + 1
+        turns = [{"role": "system", "content": system}, *messages, {"role": "user", "content": user}]
+        turns = [{"role": turn["role"], "content": turn["content"]} for turn in turns if turn["content"] is not None]
+        asked, definition = None if role.reasoning == "off" else effort, schema.definition if schema else None
+        complaint = "\n".join(critiques) if schema else ""
+        request = Request(role, turns, asked, definition, 100 * len(critiques) + 1, complaint, sample or 0)
+        while (key := request.key()) in self._used_keys and sample is None:
+            request = replace(request, sample=request.sample + 1)
+        self._used_keys.add(key)
+        calls: list[dict[str, Any]] = []
+        self._chats.append((chat := asyncio.create_task(self._chat(request, key, schema, check, calls)), calls))
+        # Replies are handed over in the order of asking, so a step that gathers calls runs the same way from the log.
+        for earlier, _ in self._chats.copy():
+            await asyncio.shield(earlier)
+        if isinstance(outcome := chat.result(), Exception):
+            raise outcome
+        return outcome
 
-    def _describe(self, role: Role, reply: Reply) -> dict[str, Any]:
-        call = {"role": self._client.name_of(role), "key": reply.key, "model": reply.model, "host": reply.host}
-        return call | {"sent": reply.sent} | {name: getattr(reply, name) for name in USAGE}
+    async def finish(self) -> tuple[list[dict[str, Any]], Pending | None]:
+        """Wait for calls still in flight. Return every call of the row, and why it is pending if one had no reply."""
+        self._may_ask, calls, pending = False, list(self._earlier), None
+        for chat, made in self._chats.copy():
+            if isinstance(outcome := await chat, Pending):
+                pending = pending or outcome
+            calls += [call for call in made if all(call["key"] != other["key"] for other in calls)]
+        return calls, pending
+
+    async def _chat(
+        self, request: Request, key: str, schema: Schema | None, check: Check, calls: list[dict[str, Any]]
+    ) -> Reply | Exception:
+        role, critique, last = request.role, request.complaint, request.attempt + request.role.attempts - 1
+        try:
+            while True:
+                replies = await self._client.replies(request, key, self._may_ask)
+                calls += [_describe(role, reply) for reply in replies]
+                if (reply := replies[-1]).finish != "stop":  # the same request would fail the same way
+                    return Rejected(reply.finish, f"{reply.model}, max_tokens {reply.max_tokens}")
+                fault = _find_fault(reply, role, schema) or check(reply)
+                if not fault or request.attempt == last:
+                    return fault or reply
+                complaint = f"{critique}\n{fault.reason}. {fault.detail[:500]}".strip() if schema else ""
+                request = replace(request, attempt=request.attempt + 1, complaint=complaint)
+                key = request.key()
+        except Exception as error:
+            return error
+
+
+def _describe(role: Role, reply: Reply) -> dict[str, Any]:
+    call = {"role": role.name or "other", "key": reply.key, "model": reply.model, "host": reply.host}
+    return call | {"sent": reply.sent} | {name: getattr(reply, name) for name in USAGE}
 
 
 def _find_fault(reply: Reply, role: Role, schema: Schema | None) -> Rejected | None:

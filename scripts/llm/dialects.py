@@ -25,6 +25,9 @@ class Dialect:
     key_route: str = ""  # where to check the key, if the model list is public
     price_source: str = ""  # the provider's id in genai-prices
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 _ON, _OFF = {"thinking": {"type": "enabled"}}, {"thinking": {"type": "disabled"}}
 

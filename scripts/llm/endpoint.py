@@ -3,11 +3,13 @@
 import ipaddress
 import os
 from dataclasses import dataclass, field
+from typing import Literal
 from urllib.parse import urlsplit
 
-from ..errors import UsageError
+from ..core.errors import UsageError
+from ..core.role import Role
+from ..core.settings import Settings
 from .dialects import DIALECTS, Dialect
-from .request import Role
 
 OWN_KEY_ENV = "ROWSMITH_API_KEY"
 PROVIDERS = [name for name, dialect in DIALECTS.items() if dialect.url]
@@ -18,15 +20,20 @@ _HOSTS |= {"127.0.0.1:11434": DIALECTS["ollama"], "api.moonshot.cn": DIALECTS["m
 
 @dataclass(frozen=True)
 class Endpoint:
-    url: str  # or `local` or `batch`
+    url: str  # empty unless the kind is http
     dialect: Dialect
     key_env: str = ""
     key: str = field(default="", repr=False)
+    kind: Literal["http", "local", "batch"] = "http"
 
     @property
     def is_free(self) -> bool:
         """Whether a build may run here without a budget."""
-        return self.url in ("local", "batch") or (not self.key and _is_loopback(urlsplit(self.url).hostname or ""))
+        return self.kind != "http" or (not self.key and _is_loopback(urlsplit(self.url).hostname or ""))
+
+    @property
+    def name(self) -> str:
+        return self.url or self.kind
 
     @property
     def lacks_key(self) -> bool:
@@ -36,13 +43,38 @@ class Endpoint:
         return text.replace(self.key, "[key]") if self.key else text
 
 
+class Endpoints:
+    """Where each role's calls go. Keys are read once, here, so that a cluster's workers need none of their own."""
+
+    def __init__(self, settings: Settings, key: str | None, is_used: bool = True) -> None:
+        self._default = settings.endpoint or ("openrouter" if os.environ.get("OPENROUTER_API_KEY") else "")
+        self._key, self._found = key, dict[tuple[str | None, ...], Endpoint]()
+        self.roles = list(settings.roles().values()) if is_used else []
+        known = [self.of(role) for role in self.roles if role.endpoint or self._default]
+        self.kinds, self.are_free = {found.kind for found in known}, all(found.is_free for found in known)
+
+    def of(self, role: Role) -> Endpoint:
+        if (route := (role.endpoint, role.dialect, role.key_env)) not in self._found:
+            self._found[route] = resolve(role, self._default, self._key)
+        return self._found[route]
+
+    def check(self) -> None:
+        """Raise if a role has nowhere to go."""
+        for role in self.roles:
+            self.of(role)
+
+
 def resolve(role: Role, default: str, key: str | None = None) -> Endpoint:
     """Find a role's endpoint. `key` and ROWSMITH_API_KEY belong to the default endpoint and go nowhere else."""
     name = (role.endpoint or default).strip()
     if role.dialect and role.dialect not in DIALECTS:
         raise UsageError(f'There is no dialect "{role.dialect}". Choose from {", ".join(DIALECTS)}.')
-    if name.lower() in ("local", "batch"):
-        return Endpoint(name.lower(), DIALECTS["local" if name.lower() == "local" else role.dialect or "generic"])
+    if name.lower() == "local":
+        return Endpoint("", DIALECTS["local"], kind="local")
+    if name.lower() == "batch":
+        return Endpoint("", DIALECTS[role.dialect or "generic"], kind="batch")
+    if not name:
+        raise UsageError(f"Say where replies come from. Set OPENROUTER_API_KEY, or give --endpoint: {CHOICES}.")
     url = (
         DIALECTS[name.lower()].url if name.lower() in PROVIDERS else name.rstrip("/").removesuffix("/chat/completions")
     )

@@ -14,7 +14,7 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from .request import Role
+from ..core.role import Role
 
 START = 4
 SHUT_OUT = 4  # round trips in which every call is refused, before all calls wait

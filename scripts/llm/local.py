@@ -7,9 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..errors import Error, UsageError
+from ..core.errors import Error, UsageError
 
-DEFAULT_MODEL = "Qwen/Qwen3-1.7B"
 STARTUP_S = 300
 # The server leaves when its standard input closes, which also happens when this process is killed.
 _SERVER = """

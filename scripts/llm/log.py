@@ -2,17 +2,17 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import orjson
+from pydantic import TypeAdapter
 
-from ..errors import Error
+from ..core.errors import Error
 from .reply import Reply
 
-FORMAT = 1
+LOG, FORMAT = "calls.sqlite", 1
 _TABLES = f"""
 BEGIN;
 CREATE TABLE replies (key TEXT NOT NULL, finish TEXT NOT NULL, reply BLOB NOT NULL);
@@ -49,6 +49,19 @@ class CallLog:
         except sqlite3.DatabaseError as error:
             raise Error(f"{path} cannot be opened as a call log ({error}). It has been left as it is.") from None
 
+    @classmethod
+    def of_replies(cls, path: Path) -> Self:
+        """A temporary log of the replies in a JSON Lines file, which were paid for elsewhere."""
+        log = cls()
+        with path.open("rb") as lines:
+            try:
+                for reply in map(TypeAdapter(Reply).validate_json, lines):
+                    log.add(reply)
+                    log.settle(None, reply.cost_usd, reply.cost_usd or 0)
+            except ValueError as error:
+                raise Error(f"{path} is not a file of recorded replies: {error}") from None
+        return log
+
     def entries(self, key: str) -> list[bytes]:
         return [row[0] for row in self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))]
 
@@ -57,13 +70,6 @@ class CallLog:
 
     def add(self, reply: Reply) -> None:
         self._db.execute("INSERT INTO replies VALUES (?, ?, ?)", (reply.key, reply.finish, orjson.dumps(reply)))
-
-    def load(self, replies: Iterable[Reply]) -> None:
-        """Take in replies that were paid for elsewhere."""
-        for reply in replies:
-            self.add(reply)
-            self.settle(None, reply.cost_usd, reply.cost_usd or 0)
-        self.save()
 
     def forget_overflows(self) -> None:
         """Context-length refusals cost nothing, and a server that refuses every row is about to be reconfigured."""

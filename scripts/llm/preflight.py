@@ -4,28 +4,28 @@ import asyncio
 import difflib
 from typing import Any
 
-from ..errors import Error, Pending, UsageError
+from ..core.errors import Error, Pending, UsageError
+from ..core.role import Role
 from .connection import Connection
 from .endpoint import Endpoint
 from .faults import REMEDIES, Fault
-from .request import Role
 
 
-def check_role(name: str, role: Role, endpoint: Endpoint) -> None:
+def check_role(role: Role, endpoint: Endpoint) -> None:
     """What can be told without the network."""
     if endpoint.lacks_key:
         raise UsageError(f"{endpoint.key_env} is not set. Export your {endpoint.dialect.name} key under that name.")
     if role.reasoning == "required" and not endpoint.dialect.traces:
         raise UsageError(
             f"{endpoint.dialect.name} returns no reasoning traces, and this build needs them. Choose another "
-            f"endpoint, or build without traces: --set {name}.reasoning=optional"
+            f"endpoint, or build without traces: --set {role.name}.reasoning=optional"
         )
 
 
 async def list_models(connection: Connection) -> dict[str, Any]:
     """The endpoint's models by id; empty where it keeps no list."""
     endpoint = connection.endpoint
-    if endpoint.dialect.name == "local":  # it lists what is cached, and loads any other model when asked
+    if endpoint.kind == "local":  # it lists what is cached, and loads any other model when asked
         return {}
     if endpoint.dialect.key_route:
         await _get(connection, endpoint.dialect.key_route)
@@ -35,7 +35,7 @@ async def list_models(connection: Connection) -> dict[str, Any]:
     return {str(model["id"]): model for model in models if isinstance(model, dict) and "id" in model}
 
 
-def find_model(name: str, role: Role, endpoint: Endpoint, models: dict[str, Any]) -> dict[str, Any]:
+def find_model(role: Role, endpoint: Endpoint, models: dict[str, Any]) -> dict[str, Any]:
     # Routers take a suffix such as :cheapest, and Ollama adds :latest.
     for spelling in (role.model, role.model.rpartition(":")[0], f"{role.model}:latest"):
         if spelling in models:
@@ -44,7 +44,7 @@ def find_model(name: str, role: Role, endpoint: Endpoint, models: dict[str, Any]
         return {}
     nearest = difflib.get_close_matches(role.model, models, n=8, cutoff=0)
     raise Error(
-        f"{endpoint.url} does not offer {role.model}. Name another model with --set {name}.model=NAME. "
+        f"{endpoint.name} does not offer {role.model}. Name another model with --set {role.name}.model=NAME. "
         f"The nearest on offer: {', '.join(nearest)}."
     )
 
@@ -56,7 +56,7 @@ async def _get(connection: Connection, route: str) -> Any:
         try:
             return await connection.get(route)
         except Fault as fault:
-            failure = f"{endpoint.url}: {fault.message.rstrip('.')}."
+            failure = f"{endpoint.name}: {fault.message.rstrip('.')}."
             if fault.kind in ("bad_key", "no_credit"):
                 remedy = REMEDIES[fault.kind].format(key_env=endpoint.key_env or "the variable that key_env names")
                 raise Error(f"{failure} {remedy}") from None

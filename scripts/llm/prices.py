@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.role import Role
 from .dialects import Dialect
-from .request import Role
 
 # OpenRouter lists its cheapest host's price. Allowing half as much again keeps other hosts available.
 HEADROOM = 1.5

@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
+from ..core.role import public_name
 from .faults import Fault, classify
 from .prices import Price
-from .request import public_name
 
 _FINISHES = {"stop": "stop", "length": "truncated", "content_filter": "moderation"}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")

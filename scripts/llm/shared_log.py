@@ -1,6 +1,6 @@
 """One call log, written by workers on other machines.
 
-A worker waits for the keeper's word before it sends a call and after it gets the reply, just as a single process
+A worker waits for the log server's answer before it sends a call and after it gets the reply, just as a single process
 waits for its disk. So a lost worker loses only the calls that it had in flight, and those stay in the ledger.
 """
 
@@ -17,8 +17,8 @@ Operation = tuple[Any, ...]
 Send = Callable[[list[Operation]], Awaitable[dict[str, list[bytes]]]]
 
 
-class Keeper:
-    """Beside the log: carries out workers' operations, and shares out what is left of the budget."""
+class LogServer:
+    """Runs beside the log. It carries out workers' operations, and shares out what is left of the budget."""
 
     def __init__(self, log: CallLog, left_usd: float | None, workers: int) -> None:
         self._log, self._workers = log, workers

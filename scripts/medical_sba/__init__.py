@@ -3,33 +3,32 @@
 rowsmith build medical-sba --source book.pdf --endpoint openrouter --budget 10
 """
 
-from ..recipe import Recipe, Step
-from .assemble import assemble
-from .explain import explain
-from .layout import LAYOUT
-from .pair import pair
+import importlib
+from typing import Any
+
+from ..core.recipe import AnyStep, Recipe
+from .layout import LAYOUT, check_correction
 from .question import prompt_of
 from .read import read_questions
-from .screen import new_screen
 from .settings import MedicalSettings
-from .translate import check_correction, new_translate
 
 
-def steps(settings: MedicalSettings) -> list[Step[MedicalSettings]]:
-    return [
-        Step("screen", new_screen(settings)),
-        Step("pair", pair),
-        *([Step("explain", explain)] if settings.rationales == "model" else ()),
-        Step("translate", new_translate(settings)),
-        Step("assemble", assemble),
-    ]
+def __getattr__(name: str) -> Any:
+    """Import the steps on first use, because they load `datasets`, which `inspect` and `validate` do without."""
+    return getattr(importlib.import_module(".steps", __name__), name)
+
+
+def _steps(settings: MedicalSettings) -> list[AnyStep]:
+    from .steps import in_order
+
+    return in_order(settings)
 
 
 RECIPE = Recipe(
     name="medical-sba",
     settings=MedicalSettings,
     read=read_questions,
-    steps=steps,
+    steps=_steps,
     layout=LAYOUT,
     check_correction=check_correction,
     text=prompt_of,

@@ -2,8 +2,8 @@
 
 import re
 
-from ..errors import UsageError
-from ..sources.source import Source
+from ..core.errors import UsageError
+from ..sources.source import open_source
 from ..sources.tables import cell_text
 from .checks import normalize
 
@@ -15,7 +15,8 @@ _SEPARATOR = re.compile(r"\s*(?:\t|=|:|,|;)\s*")
 
 
 class Glossary:
-    def __init__(self, source: Source | None) -> None:
+    def __init__(self, paths: list[str]) -> None:
+        source = open_source(paths, language="fa") if paths else None
         self._terms: dict[tuple[str, ...], tuple[str, str]] = {}
         for record in source.records(frozenset(ENGLISH + PERSIAN)) if source else ():
             if record.fault:

@@ -3,15 +3,28 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from ..paths import CARDS, SCHEMAS
-from ..release.card import spread
-from ..release.layout import Layout, Reader, Row
-from .checks import normalize
+from ..core.layout import Layout, Reader, spread
+from ..core.paths import CARDS, SCHEMAS
+from ..core.row import Row
+from ..steps.judging import Rubric
+from .checks import check_translation, normalize
 from .question import ANSWER
-from .translate import RUBRIC
+from .settings import MedicalSettings
 
+RUBRIC = Rubric(accuracy=0.4, terminology=0.25, completeness=0.2, fluency=0.15)
 SUFFIXES = {"en": "", "fa": "_fa"}
 TEXTS = [name + suffix for suffix in SUFFIXES.values() for name in ("prompt", "chosen", "rejected")]
+
+
+def check_correction(pair: Row, edited: list[str], _: MedicalSettings) -> list[str]:
+    names = sorted({name.removesuffix("_fa") for name in edited})
+    return [f"{code} in {name}" for name in names for code in _text_faults(pair)[f"{name}_fa"]]
+
+
+def _text_faults(pair: Row) -> dict[str, list[str]]:
+    return {
+        f"{name}_fa": check_translation(pair[name], pair[f"{name}_fa"]) for name in ("prompt", "chosen", "rejected")
+    }
 
 
 def _split(row: Row) -> str:
@@ -67,7 +80,13 @@ def _figures(read: Reader) -> Row:
             for language, suffix in SUFFIXES.items():
                 counts["longer"][language] += len(row["chosen" + suffix]) > len(row["rejected" + suffix])
     measured = {name: spread(values) for name, values in scores.items()}
-    return {"scores": measured, "counts": counts, "accepted": accepted, "cost": spread(costs)}
+    return {
+        "scores": measured,
+        "counts": counts,
+        "accepted": accepted,
+        "cost": spread(costs),
+        "questions": len(questions),
+    }
 
 
 LAYOUT = Layout(
@@ -75,6 +94,7 @@ LAYOUT = Layout(
     card_path=CARDS / "medical-sba.md.jinja",
     identity=lambda row: f"{row['prompt']}\0{row['rejected_key']}",
     texts=lambda row: {name: row[name] for name in TEXTS},
+    text_faults=_text_faults,
     check=_check,
     split=_split,
     mark_reviewed=_mark_reviewed,

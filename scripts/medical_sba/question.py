@@ -4,8 +4,8 @@ import hashlib
 import string
 from collections.abc import Sequence
 
-from ..errors import Rejected
-from ..release.layout import Row
+from ..core.errors import Rejected
+from ..core.row import Row
 from ..text.degenerate import is_garbled
 
 LETTERS = string.ascii_uppercase

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ..errors import Rejected
-from ..release.layout import Row
+from ..core.errors import Rejected
+from ..core.row import Row
 from ..sources.decode import TextFile
 from ..sources.pages import read_pages
 from ..sources.source import DOCUMENTS, Source

@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..llm.request import Role
-from ..settings import Paths, Settings, prompt_file
-from ..sources.source import Source, open_source
+from ..core.role import Role
+from ..core.settings import Paths, Settings, prompt_file
 
 PROMPTS = Path(__file__).parent / "prompts"
 
@@ -36,6 +35,3 @@ class MedicalSettings(Settings):
 
     def roles(self) -> dict[str, Role]:
         return {name: role for name, role in super().roles().items() if name != "writer" or self.rationales == "model"}
-
-    def steering_files(self) -> dict[str, Source]:
-        return {"glossary": open_source(self.glossary, language="fa")} if self.glossary else {}

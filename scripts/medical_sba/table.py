@@ -8,11 +8,10 @@ from typing import Any
 
 import orjson
 
-from ..errors import Rejected, UsageError
-from ..release.layout import Row
-from ..sources.decode import TextFile
+from ..core.errors import Rejected, UsageError
+from ..core.row import Row
 from ..sources.record import Record, column_name
-from ..sources.source import HubSplit, read_records
+from ..sources.source import Part, read_records
 from ..sources.tables import cell_text
 from .keys import KeyColumn
 from .question import LETTERS, new_question
@@ -40,7 +39,7 @@ _LABEL = re.compile(r"\s*\(?([A-Za-z])[.):]\s+")
 _KEY_LIKE = re.compile(r"\s*\(?([A-Ja-j]|\d)[.)]?\s*")
 
 
-def read_table(part: TextFile | HubSplit, settings: MedicalSettings) -> Iterator[Row | Rejected]:
+def read_table(part: Part, settings: MedicalSettings) -> Iterator[Row | Rejected]:
     stems = (column_name(settings.column),) if settings.column else STEMS
     keys = (column_name(settings.key_column),) if settings.key_column else KEYS
     names = frozenset([*stems, "correct_answer", "answer", "option_a", *(keys if settings.key_column else ())])

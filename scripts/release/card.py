@@ -1,8 +1,6 @@
 """Render a release's card from its recipe's template."""
 
 import re
-import statistics
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +10,9 @@ import orjson
 import yaml
 from markupsafe import Markup
 
-from ..paths import CARDS
-from .layout import Layout, Row, read_config
+from ..core.layout import Layout
+from ..core.paths import CARDS
+from .files import read_config
 from .manifest import Manifest
 from .metadata import front_matter, split_sizes
 
@@ -42,15 +41,6 @@ def write_card(release: Path, manifest: Manifest, layout: Layout) -> None:
     )
     head = yaml.safe_dump(matter, allow_unicode=True, sort_keys=False)
     (release / "README.md").write_text(f"---\n{head}---\n\n{body}", encoding="utf-8")
-
-
-def spread(values: Iterable[float | None]) -> Row | None:
-    """For a card's tables: the count, median, mean and extremes of the values that are known."""
-    known = [value for value in values if value is not None]
-    if not known:
-        return None
-    middle = {"median": statistics.median(known), "mean": statistics.fmean(known)}
-    return {"count": len(known), "min": min(known), **middle, "max": max(known)}
 
 
 def dollars(usd: float | None) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 
 import orjson
 
-from ..errors import Error, UsageError
-from .layout import Layout, Row, read_config
+from ..core.errors import Error, UsageError
+from ..core.layout import Layout
+from ..core.row import Row
+from .files import read_config
 from .manifest import read_manifest
 from .metadata import split_sizes
 from .validate import check_release
@@ -31,7 +33,7 @@ def export_split(release: Path, layout: Layout, split: str, name: str, to: Path)
     sizes = split_sizes(read_manifest(release))
     if name not in LAYOUTS or split not in sizes:
         raise UsageError(f"Choose a layout from {', '.join(LAYOUTS)}, and a split from {', '.join(sizes)}.")
-    if name in CHAT_LAYOUTS and "messages" not in layout.schema.definition["properties"]:
+    if name in CHAT_LAYOUTS and "messages" not in layout.columns:
         raise UsageError(f"{name} is for rows with `messages`, which these have not. Use parquet or sdg-loom.")
     if to.resolve().is_relative_to(release.resolve()) or to.name in ("calls.sqlite", "reviews.jsonl"):
         raise UsageError(f"{to} belongs to a build. Export to another file.")

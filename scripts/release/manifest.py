@@ -6,19 +6,26 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, PositiveInt, ValidationError, field_validator
 
-from ..errors import Error, UsageError
+from ..core.errors import Error, UsageError
 from ..sources.origin import Origin
 
-MANIFEST, FORMAT = "manifest.json", 1
+MANIFEST, FORMAT = "manifest.json", 2
 Status = Literal["complete", "limited", "partial", "sample", "example"]
 _OWN_PATH = re.compile(r"(\w[\w-]*/)?\w[^/\\\x00-\x1f]*")
 
 
 class Counts(BaseModel):
+    """Each row that a source row became is counted by itself. Format 1 counted source rows only."""
+
     source: int = 0
     kept: int = 0
     rejected: int = 0
     pending: int = 0
+
+    @property
+    def added(self) -> int:
+        """How many more rows there are than source rows, because a step made several of one."""
+        return self.kept + self.rejected + self.pending - self.source
 
 
 class Loss(BaseModel):

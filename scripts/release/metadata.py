@@ -1,17 +1,15 @@
 """A card's YAML front matter: worked out from the release, and checked offline against the Hub's rules."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from .layout import PROVENANCE, SPLITS, Layout, Row, data_path
+from ..core.layout import Layout
+from ..core.row import Row
+from ..core.settings import LICENSES
+from .files import PROVENANCE, SPLITS, data_path
 from .manifest import Manifest
 
-LICENSES = [
-    *("apache-2.0", "mit", "bsd-2-clause", "bsd-3-clause", "gpl-3.0", "agpl-3.0", "gfdl", "unlicense", "openrail"),
-    *("cc0-1.0", "cc-by-2.0", "cc-by-3.0", "cc-by-4.0", "cc-by-sa-3.0", "cc-by-sa-4.0", "cc-by-nd-4.0"),
-    *("cc-by-nc-3.0", "cc-by-nc-4.0", "cc-by-nc-sa-3.0", "cc-by-nc-sa-4.0", "cc-by-nc-nd-4.0"),
-    *("odc-by", "odbl", "pddl", "cdla-permissive-1.0", "cdla-permissive-2.0", "cdla-sharing-1.0", "other", "unknown"),
-]
 _TASKS = {"text-generation", "question-answering", "translation", "summarization", "reinforcement-learning"}
 _SIZES = ["n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B"]
 _TYPES = {"string": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
@@ -31,15 +29,17 @@ def front_matter(manifest: Manifest, layout: Layout) -> Row:
     matter |= {"size_categories": [_size_class(manifest)], "configs": _configs(manifest, layout)}
     # Stated types keep `datasets` from guessing them wrong from a first block that is all nulls or empty lists.
     added = [{"name": name, "dtype": dtype} for name, dtype in layout.provenance.items()]
-    provenance = [*(_features(PROVENANCE.definition) or ()), *added]
+    common = _features(PROVENANCE.definition) or []
+    provenance = [*(each for each in common if each["name"] != "row_id" or manifest.counts.added), *added]
     features = {"default": _features(layout.schema.definition), "provenance": provenance}
     matter["dataset_info"] = [{"config_name": name, "features": found} for name, found in features.items() if found]
     return matter
 
 
-def check_card(card: str, manifest: Manifest, layout: Layout) -> Iterator[str]:
+def check_card(release: Path, manifest: Manifest, layout: Layout) -> Iterator[str]:
     import yaml
 
+    card = (release / "README.md").read_text(encoding="utf-8", errors="replace")
     try:
         matter = yaml.safe_load(card.split("\n---\n")[0]) if card.startswith("---\n") else None
     except yaml.YAMLError:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import Error, UsageError
+from ..core.errors import Error, UsageError
+from ..core.layout import Layout
 from ..sources.source import files_by_hash
+from .files import SPLITS, data_path
 from .hub import Hub
-from .layout import SPLITS, Layout, data_path
 from .manifest import MANIFEST, Manifest, read_manifest
 from .validate import check_release
 

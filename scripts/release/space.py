@@ -5,8 +5,8 @@ from importlib.metadata import requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import Error, UsageError
-from ..paths import CARDS, EXAMPLES, PACKAGE, SCHEMAS, SPACE
+from ..core.errors import Error, UsageError
+from ..core.paths import CARDS, EXAMPLES, PACKAGE, SCHEMAS, SPACE
 from .hub import Hub
 
 _KINDS = (".py", ".txt", ".md", ".json", ".jsonl", ".toml", ".jinja", ".css")

@@ -8,8 +8,10 @@ from typing import Any
 
 import orjson
 
+from ..core.layout import Layout
+from ..core.row import Row
 from ..sources.source import sha256_of
-from .layout import PROVENANCE, REPLIES, SPLITS, WITHHELD, Layout, Row, data_path
+from .files import PROVENANCE, REPLIES, SPLITS, WITHHELD, data_path
 from .manifest import MANIFEST, Manifest, read_manifest
 from .metadata import check_card
 
@@ -19,13 +21,12 @@ def check_release(release: Path, layout: Layout) -> list[str]:
     needed = {"README.md", "schema.json", REPLIES, WITHHELD, *manifest.files}
     if missing := sorted(name for name in needed if name not in manifest.files or not (release / name).is_file()):
         return [f"{name}: missing from the release or its manifest" for name in missing]
-    rows, indexes = RowChecker(layout), set[Any]()
+    rows, indexes = RowChecker(layout), Counter[int]()
     faults: list[str] = []
     for split in SPLITS:
         faults += _check_split(release, manifest, split, rows, indexes)
     faults += _check_counts(release, manifest, indexes)
-    card = (release / "README.md").read_text(encoding="utf-8", errors="replace")
-    faults += (f"README.md: {fault}" for fault in check_card(card, manifest, layout))
+    faults += (f"README.md: {fault}" for fault in check_card(release, manifest, layout))
     for name, file in manifest.files.items():
         if sha256_of(release / name) != file.sha256:
             faults.append(f"{name}: its SHA-256 is not the one in {MANIFEST}; it has changed since the build")
@@ -43,11 +44,10 @@ class RowChecker:
         self._seen: dict[bytes, str] = {}
 
     def faults(self, row: Any, where: str) -> list[str]:
-        if faults := self.layout.schema.faults(row):
+        if faults := self.layout.faults(row):
             return faults
-        faults = list(self.layout.check(row))
-        first = self._seen.setdefault(hashlib.sha256(self.layout.identity(row).encode()).digest()[:12], where)
-        return faults if first is where else [*faults, f"$: a duplicate of {first}"]
+        first = self._seen.setdefault(self.layout.identity_hash(row), where)
+        return [] if first is where else [f"$: a duplicate of {first}"]
 
 
 def check_lines(
@@ -66,7 +66,9 @@ def check_lines(
     return faults, count
 
 
-def _check_split(release: Path, manifest: Manifest, split: str, rows: RowChecker, indexes: set[Any]) -> Iterator[str]:
+def _check_split(
+    release: Path, manifest: Manifest, split: str, rows: RowChecker, indexes: Counter[int]
+) -> Iterator[str]:
     layout = rows.layout
     views = layout.views if split != "needs_review" else {}
     digests = {config: hashlib.sha256() for config in views}
@@ -99,19 +101,20 @@ def _check_split(release: Path, manifest: Manifest, split: str, rows: RowChecker
             yield f"{data_path(config, split)}: does not follow from {data_path('default', split)}"
 
 
-def _check_counts(release: Path, manifest: Manifest, kept: set[Any]) -> Iterator[str]:
-    found, seen = Counter(kept=len(kept)), set(kept)
+def _check_counts(release: Path, manifest: Manifest, kept: Counter[int]) -> Iterator[str]:
+    found = Counter(kept=len(kept) if manifest.format == 1 else kept.total())
+    seen = {(index, "") for index in kept}
 
     def check_withheld(row: Any, _: str) -> list[str]:
         index = row.get("source_index") if isinstance(row, dict) else None
-        if not isinstance(index, int) or index in seen:
+        if not isinstance(index, int) or (name := (index, str(row.get("row_id", "")))) in seen:
             return ["$.source_index: missing, or accounted for twice"]
-        seen.add(index)
+        seen.add(name)
         found[str(row.get("state"))] += 1
         return []
 
     yield from _check_file(release, manifest, WITHHELD, check_withheld)[0]
-    found["source"] = len(seen)
+    found["source"] = len({index for index, _ in seen})
     for name, stated in manifest.counts:
         if found[name] != stated:
             yield f"{MANIFEST}: $.counts.{name}: says {stated}, but the files account for {found[name]}"

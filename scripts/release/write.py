@@ -1,4 +1,4 @@
-"""Write a release, and the reports beside it, one source row at a time."""
+"""Write a release, and the reports beside it, one row at a time."""
 
 import shutil
 from collections import Counter, defaultdict
@@ -9,15 +9,19 @@ from typing import Any, BinaryIO, Self
 
 import orjson
 
-from ..llm.usage import share_usage, total_usage
+from ..core.layout import Layout, review_status
+from ..core.row import Row
+from ..core.usage import row_usage
 from ..sources.source import sha256_of
 from .card import write_card
-from .layout import REPLIES, REVIEWS, WITHHELD, Layout, Row, data_path
+from .files import REPLIES, REVIEWS, WITHHELD, data_path
 from .manifest import MANIFEST, Counts, File, Loss, Manifest, ModelUse
 
 
 class ReleaseWriter:
-    def __init__(self, scratch: Path, layout: Layout, logged: Callable[[str], list[bytes]]) -> None:
+    """Takes rows in source order: `row` with its bookkeeping columns, and `fields` as a step would see it."""
+
+    def __init__(self, scratch: Path, layout: Layout, logged: Callable[[str], list[bytes]], has_siblings: bool) -> None:
         self.counts, self.decisions = Counts(), Counter[str]()
         self._scratch, self._release, self._layout, self._logged = scratch, scratch / "release", layout, logged
         self._open, self._files = ExitStack(), dict[str, BinaryIO]()
@@ -25,60 +29,69 @@ class ReleaseWriter:
         self._losses: Counter[tuple[Any, str, str]] = Counter()
         self._uses: Counter[tuple[str, str, str | None, float | None, str | None]] = Counter()
         self._replayed: set[str] = set()
-        self._withheld = bytearray()
+        self._has_siblings = has_siblings  # some source row became several, so its index no longer names one row
+        self._source_index, self._inherited = -1, set[str]()  # the calls and decisions already counted for that row
 
     def __enter__(self) -> Self:
-        for name in ("rejected.jsonl", "pending.jsonl", "unfinished.jsonl"):
+        for name in (
+            "rejected.jsonl",
+            "pending.jsonl",
+            "unfinished.jsonl",
+            f"release/{REPLIES}",
+            f"release/{WITHHELD}",
+        ):
+            (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self._scratch / name).touch()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._open.close()
 
-    def keep(self, row: Row, is_test: bool) -> None:
-        self.counts.source += 1
-        self.counts.kept += 1
-        calls, layout = row["calls"], self._layout
-        shares = share_usage(total_usage(calls), len(row["rows"]))
-        host = row.get("host", calls[-1]["host"] if calls else None)
-        for finished, review, usage in zip(row["rows"], row["reviews"], shares, strict=True):
-            if not review:  # a reviewer rejected this one, and kept another made from the same source row
-                continue
-            split = layout.split(finished)
-            split = "test" if is_test and split == "train" else split
-            self._write(f"release/{data_path('default', split)}", finished)
-            provenance = {"source_index": row["source_index"], **usage, "host": host, **review}
-            provenance |= {name: row.get(name) for name in layout.provenance}
-            self._write(f"release/{data_path('provenance', split)}", provenance)
-            for config, view in layout.views.items() if split != "needs_review" else ():
-                self._write(f"release/{data_path(config, split)}", view(finished))
-        for decision in row.get("decisions", ()):
-            self.decisions[decision["decision"]] += 1
-            self._write(f"release/{REVIEWS}", decision)
+    def keep(self, row: Row, fields: Row, is_test: bool) -> str:
+        """Return the split that the row went to."""
+        self._count(row, "kept")
+        calls, layout, finished = row["calls"], self._layout, self._layout.finished(fields)
+        split = "test" if (split := layout.split(finished)) == "train" and is_test else split
+        self._write(f"release/{data_path('default', split)}", finished)
+        for config, view in layout.views.items() if split != "needs_review" else ():
+            self._write(f"release/{data_path(config, split)}", view(finished))
+        review = row["decisions"][-1] if row["text_hash"] else None
+        provenance = {"source_index": row["source_index"], **({"row_id": row["row_id"]} if self._has_siblings else {})}
+        provenance |= row_usage(calls) | {"host": fields.get("host", calls[-1]["host"] if calls else None)}
+        provenance["text_hash"] = row["text_hash"] or layout.text_hash(finished)
+        provenance["review_status"] = review_status(review["texts"]) if review else "unreviewed"
+        self._write(
+            f"release/{data_path('provenance', split)}", provenance | {n: fields.get(n) for n in layout.provenance}
+        )
+        for decision in row["decisions"]:
+            if decision["text_hash"] not in self._inherited:
+                self.decisions[decision["decision"]] += 1
+                self._write(f"release/{REVIEWS}", decision)
         for call in calls:
-            sent = call["sent"]
-            self._uses[call["role"], call["model"], call["host"], sent.get("temperature"), sent.get("effort")] += 1
-            if call["key"] not in self._replayed:
-                self._replayed.add(call["key"])
-                for entry in self._logged(call["key"]):
-                    self._write(f"release/{REPLIES}", entry)
+            use = call["role"], call["model"], call["host"], call["sent"].get("temperature"), call["sent"].get("effort")
+            self._uses[use] += call["key"] not in self._inherited
+            for entry in self._logged(call["key"]) if call["key"] not in self._replayed else ():
+                self._write(f"release/{REPLIES}", entry)
+            self._replayed.add(call["key"])
+        self._inherited.update((call["key"] for call in calls), (each["text_hash"] for each in row["decisions"]))
+        return split
 
-    def keep_unfinished(self, row: Row) -> None:
-        self.counts.source += 1
-        self.counts.kept += 1
-        self._write("unfinished.jsonl", {name: value for name, value in row.items() if name != "calls"})
+    def keep_unfinished(self, row: Row, fields: Row) -> str:
+        self._count(row, "kept")
+        self._write("unfinished.jsonl", {name: fields[name] for name in fields if name not in ("calls", "decisions")})
+        return "train"
 
-    def withhold(self, row: Row, is_pending: bool) -> None:
+    def withhold(self, row: Row, fields: Row) -> None:
         """The report beside the release gets the row's text. The release gets its index and reason code only."""
-        index, outcome, _ = row.pop("source_index"), row.pop("outcome"), row.pop("calls")
-        state = "pending" if is_pending else "rejected"
-        self.counts.source += 1
-        self.counts.pending += is_pending
-        self.counts.rejected += not is_pending
-        self._losses[state, outcome["step"], outcome["reason"]] += 1
-        self._write(f"{state}.jsonl", {"source_index": index, **outcome, "row": row})
-        code = {"source_index": index, "state": state, "step": outcome["step"], "reason": outcome["reason"]}
-        self._withheld += orjson.dumps(code, option=orjson.OPT_APPEND_NEWLINE)
+        self._count(row, state := row["status"])
+        self._losses[state, row["step"], row["reason"]] += 1
+        if row["step"] == "review" and not self._layout.schema.faults(finished := self._layout.finished(fields)):
+            fields = finished | {"text_hash": self._layout.text_hash(finished)}
+        shown = {name: fields[name] for name in fields if name not in ("source_index", "row_id", "calls", "decisions")}
+        report = {name: row[name] for name in ("source_index", "row_id", "step", "reason", "detail")}
+        self._write(f"{state}.jsonl", report | {"row": shown})
+        code = {"source_index": row["source_index"], "state": state, "step": row["step"], "reason": row["reason"]}
+        self._write(f"release/{WITHHELD}", code | ({"row_id": row["row_id"]} if "." in row["row_id"] else {}))
 
     def funnel(self, steps: list[str]) -> list[Loss]:
         losses = [Loss(state=s, step=step, reason=reason, rows=n) for (s, step, reason), n in self._losses.items()]
@@ -93,10 +106,6 @@ class ReleaseWriter:
     def finish(self, manifest: Manifest) -> None:
         """Add the schema, the card and the manifest, once every row is written."""
         release = self._release
-        (release / "replay").mkdir(exist_ok=True)
-        (release / REPLIES).touch()
-        (release / WITHHELD).write_bytes(self._withheld)
-        self._lines[f"release/{WITHHELD}"] = self._withheld.count(b"\n")
         shutil.copyfile(self._layout.schema_path, release / "schema.json")
 
         def list_files() -> None:
@@ -109,6 +118,12 @@ class ReleaseWriter:
         write_card(release, manifest, self._layout)
         list_files()
         (release / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    def _count(self, row: Row, status: str) -> None:
+        setattr(self.counts, status, getattr(self.counts, status) + 1)
+        if row["source_index"] != self._source_index:
+            self.counts.source += 1
+            self._source_index, self._inherited = row["source_index"], set()
 
     def _write(self, name: str, value: Row | bytes) -> None:
         if name not in self._files:

@@ -7,7 +7,8 @@ from typing import Any
 
 import orjson
 
-from ..errors import Rejected, UsageError
+from ..core.errors import Rejected, UsageError
+from ..core.row import OTHER_COLUMNS, Row
 from ..text.asking import is_asking
 from ..text.degenerate import is_garbled
 from .record import Record, column_name
@@ -24,25 +25,28 @@ GROUPS = (
 PASSAGES = {"instruction": ("input", "context"), "question": ("context",)}
 
 
-def read_questions(source: Source, column: str | None = None) -> Iterator[dict[str, Any] | Rejected]:
+def read_questions(
+    source: Source, column: str | None = None, remedy: str = "Name its column, or its number, with --set column=NAME"
+) -> Iterator[Row | Rejected]:
+    """`remedy` is what to tell the user when a record has no question."""
     named = column_name(column) if column else None
     names = frozenset([named] if named else itertools.chain(*GROUPS))
     for part in source.parts():
-        for at, record in enumerate(read_records(part, names)):
+        for record in read_records(part, names):
             try:
                 if record.fault:
                     raise ValueError(record.fault)
-                yield {"question": _question(record, named, is_first=at == 0)}
+                yield {"question": _question(record, named, remedy), OTHER_COLUMNS: record.columns or record.fields}
             except ValueError as fault:
                 yield Rejected("unreadable", f"{record.where}: {fault}.")
 
 
-def _question(record: Record, named: str | None, is_first: bool) -> str:
+def _question(record: Record, named: str | None, remedy: str) -> str:
     fields = record.fields
-    column = named or _find_column(record, is_first)
+    column = named or _find_column(record)
     if column not in fields:
         seen = ", ".join(str(value)[:30] if name.isdigit() else name for name, value in list(fields.items())[:12])
-        raise ValueError(f"no question found among: {seen}. Name its column, or its number, with --set column=NAME")
+        raise ValueError(f"no question found among: {seen}. {remedy}")
     value = fields[column]
     if isinstance(value, str) and (column in CONVERSATIONS or value.startswith('[{"')):
         with suppress(orjson.JSONDecodeError):  # a conversation saved in a cell
@@ -57,7 +61,7 @@ def _question(record: Record, named: str | None, is_first: bool) -> str:
     return question
 
 
-def _find_column(record: Record, is_first: bool) -> str:
+def _find_column(record: Record) -> str:
     fields = record.fields
     for group in GROUPS:
         found = [name for name in group if fields.get(name) is not None]
@@ -71,7 +75,7 @@ def _find_column(record: Record, is_first: bool) -> str:
     if len(fields) != 1:
         return next((name for group in GROUPS for name in group if name in fields), "")
     ((name, value),) = fields.items()
-    if name == "1" and is_first and ", item" not in record.where and isinstance(value, str) and not is_asking(value):
+    if record.may_be_header and isinstance(value, str) and not is_asking(value):
         raise UsageError(
             f'{record.where}: "{value[:40]}" could be a header or a question. Say --set column=1 if it is a '
             "question, or give it as the column's name."

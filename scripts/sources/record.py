@@ -16,6 +16,8 @@ class Record:
     where: str
     fields: dict[str, Any]
     fault: str = ""
+    columns: dict[str, Any] | None = None  # the fields under the source's own spelling of their names, if it is exact
+    may_be_header: bool = False  # the first row of a table in which no header was found
 
 
 def tidy(text: str) -> str:
@@ -25,7 +27,7 @@ def tidy(text: str) -> str:
 
 def to_record(where: str, value: Any) -> Record:
     if isinstance(value, dict):
-        return Record(where, {column_name(name): cell for name, cell in value.items()})
+        return Record(where, {column_name(name): cell for name, cell in value.items()}, columns=value)
     return Record(where, {"1": value}) if isinstance(value, str | list) else Record(where, {}, "not a JSON object")
 
 

@@ -6,13 +6,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
 
-from ..errors import UsageError
+import orjson
+
+from ..core.errors import UsageError
+from ..core.settings import Settings
 from .decode import TextFile
 from .json_files import read_json
 from .origin import InputFile, Origin
 from .record import Record, to_record
 from .tables import read_csv, read_spreadsheet
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 JSON, CSV, SHEETS = (".jsonl", ".json", ".ndjson"), (".csv", ".tsv"), (".xlsx", ".xlsm", ".xls", ".ods")
 DOCUMENTS = (".txt", ".md", ".markdown", ".pdf")
@@ -35,8 +43,20 @@ class HubSplit:
         except Exception as error:  # the loader raises a dozen unrelated types
             hint = "The settings source_config, source_split and source_revision choose what is read."
             raise UsageError(f"{self.id} cannot be loaded: {error} {hint}") from None
-        for number, row in enumerate(rows):
-            yield to_record(f"{self.id}, row {number}", row)
+        yield from InMemory(rows, self.id).records()
+
+
+@dataclass(frozen=True)
+class InMemory:
+    rows: "Dataset"
+    name: str = "the dataset"
+
+    def records(self) -> Iterator[Record]:
+        for number, row in enumerate(self.rows.with_format(None)):
+            yield to_record(f"{self.name}, row {number}", row)
+
+
+Part = TextFile | HubSplit | InMemory
 
 
 @dataclass(frozen=True)
@@ -44,9 +64,10 @@ class Source:
     name: str
     files: list[TextFile] = field(default_factory=list)
     hub: HubSplit | None = None
+    table: InMemory | None = None
 
-    def parts(self) -> list[TextFile | HubSplit]:
-        return [self.hub] if self.hub else list(self.files)
+    def parts(self) -> list[Part]:
+        return [self.hub] if self.hub else [self.table] if self.table else list(self.files)
 
     def records(self, names: frozenset[str]) -> Iterator[Record]:
         for part in self.parts():
@@ -78,9 +99,32 @@ def open_source(
     return Source(", ".join(path.name for path in paths), files)
 
 
-def read_records(part: TextFile | HubSplit, names: frozenset[str]) -> Iterator[Record]:
+def open_rows(specs: Sequence[str | Path], settings: Settings) -> Source:
+    """The source of a build's rows."""
+    hub = {"config": settings.source_config, "revision": settings.source_revision}
+    return open_source(
+        specs, encoding=settings.encoding, language=settings.language, split=settings.source_split, **hub
+    )
+
+
+def open_inputs(settings: Settings) -> dict[str, Source]:
+    """The recipe's other input files, such as a glossary, by the name of their setting."""
+    names = [name for name in settings.path_keys if name not in Settings.path_keys]
+    return {name: open_source(specs) for name in names if (specs := getattr(settings, name))}
+
+
+def save_dataset(rows: "Dataset", folder: Path) -> Path:
+    """Write a Dataset as JSON Lines, named by its content hash. From there on it is a source like any file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as file:
+        for row in rows.with_format(None):
+            file.write(orjson.dumps(row, lambda image_or_bytes: None, orjson.OPT_APPEND_NEWLINE))
+    return Path(file.name).replace(folder / f"dataset-{sha256_of(Path(file.name))[:16]}.jsonl")
+
+
+def read_records(part: Part, names: frozenset[str]) -> Iterator[Record]:
     """`names` are columns that the caller knows, by which a header is told from a title or from data."""
-    if isinstance(part, HubSplit):
+    if not isinstance(part, TextFile):
         return part.records()
     if part.suffix in JSON:
         return read_json(part, names)

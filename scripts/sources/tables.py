@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..errors import UsageError
+from ..core.errors import UsageError
 from .decode import MAX_LINE, TextFile, max_unpacked
 from .record import Record, column_name, tidy
 
@@ -96,6 +96,7 @@ def _records(place: str, lines: Iterator[Line], names: frozenset[str], separator
     """Name cells by the header. Without one, columns are named `1`, `2` and so on."""
     head = list(itertools.islice(lines, HEAD))
     start = _find_header(head, names)
+    has_no_header = start is None
     if start is None:
         widths = Counter(len(cells) for _, cells in head if cells)
         width = max(widths, key=lambda width: (widths[width], width), default=1)
@@ -112,7 +113,8 @@ def _records(place: str, lines: Iterator[Line], names: frozenset[str], separator
         if cells is None:
             yield Record(where, {}, "a quotation mark is left open")
         elif len(header) == 1:  # in a list of questions, a comma is only a comma
-            yield Record(where, {header[0]: separator.join(cells).rstrip(separator)})
+            is_first = has_no_header and number == head[start][0]
+            yield Record(where, {header[0]: separator.join(cells).rstrip(separator)}, may_be_header=is_first)
         elif _filled(cells[len(header) :]):
             yield Record(
                 where, {}, f"{len(cells)} cells where there are {len(header)} columns; quote any {separator!r}"

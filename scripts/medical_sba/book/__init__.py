@@ -1,14 +1,14 @@
-"""Read a question book: strip its page furniture, find its questions, and match each with its answer."""
+"""Read a question book: strip its page headers, find its questions, and match each with its answer."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from ...errors import Rejected, UsageError
-from ...release.layout import Row
+from ...core.errors import Rejected, UsageError
+from ...core.row import Row
 from ..question import new_question
 from .answers import match_answers
-from .furniture import body_lines
 from .lines import Text
+from .page_headers import body_lines
 from .questions import Found, find_questions
 
 

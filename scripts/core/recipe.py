@@ -1,0 +1,61 @@
+"""What a recipe is: a reader, a list of steps and the layout of its release."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic
+
+from .errors import Rejected
+from .layout import Layout
+from .row import Outcome, Row
+from .settings import S
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+@dataclass(frozen=True)
+class Step(Generic[S]):
+    """One `datasets.map` of `def run(row, settings)`, or of `async def run(row, llm, settings)` to ask a model."""
+
+    name: str
+    run: Callable[[Row, S], Outcome] | Callable[[Row, Any, S], Awaitable[Outcome]]
+    first: Callable[[Row], int] | None = None  # rows that it ranks lower start earlier
+    features: Mapping[str, Any] = field(default_factory=dict)  # the columns that it adds; others are inferred
+    input_columns: Sequence[str] | None = None  # by default, all of them
+
+    @property
+    def asks_model(self) -> bool:
+        return inspect.iscoroutinefunction(self.run)
+
+    def __call__(self, rows: "Dataset", session: Any) -> "Dataset":
+        return session.map(rows, self)
+
+
+@dataclass(frozen=True)
+class DatasetStep:
+    """A step written as `run(rows, session)`, because it works on the whole dataset or has something to set up."""
+
+    name: str
+    run: Callable[["Dataset", Any], "Dataset"]
+    asks_model: bool = False
+
+    def __call__(self, rows: "Dataset", session: Any) -> "Dataset":
+        return self.run(rows, session)
+
+
+AnyStep = Step[Any] | DatasetStep
+
+
+@dataclass(frozen=True)
+class Recipe(Generic[S]):
+    name: str
+    settings: type[S]
+    steps: Callable[[S], Sequence[AnyStep]]
+    layout: Layout
+    read: Callable[[Any, S], Iterable[Row | Rejected]] | None = None  # takes a Source; by default, finds questions
+    text: Callable[[Row], str] = lambda row: row["question"]  # all the content of a row as read, for its row_id
+    question: Callable[[Row], str] = lambda row: row["question"]  # compared with evaluation sets and across splits
+    check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
+    default_source: str | None = None
+    default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source

@@ -1,0 +1,49 @@
+"""One model doing one job."""
+
+import hashlib
+from pathlib import PurePosixPath
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
+
+
+class Role(BaseModel):
+    """Excluded fields say how to reach the model: they change no reply and are never published."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    model: str = Field(min_length=1)
+    reasoning: Literal["required", "optional", "off"] = "off"
+    temperature: float = Field(default=0.7, ge=0, le=2)
+    max_tokens: int = Field(default=4096, gt=0)
+    attempts: int = Field(default=3, ge=1, le=10)
+
+    name: str = Field(default="", exclude=True)  # of its setting. A copy keeps it, and so shares the role's limits
+    is_default_model: bool = Field(default=False, exclude=True)  # the recipe chose the model, and the user did not
+    endpoint: str | None = Field(default=None, exclude=True)
+    dialect: str | None = Field(default=None, exclude=True)
+    key_env: str | None = Field(default=None, exclude=True)
+    price_in: float | None = Field(default=None, ge=0, exclude=True)
+    price_out: float | None = Field(default=None, ge=0, exclude=True)
+    rpm: float | None = Field(default=None, gt=0, exclude=True)
+    tpm: float | None = Field(default=None, gt=0, exclude=True)
+    max_concurrency: int = Field(default=1024, gt=0, exclude=True)
+    deadline_s: float = Field(default=1800, gt=0, exclude=True)
+    patience_s: float = Field(default=90, gt=0, exclude=True)
+
+    @model_validator(mode="after")
+    def _prices_come_in_pairs(self) -> Self:
+        if (self.price_in is None) != (self.price_out is None):
+            raise ValueError("give both price_in and price_out, in dollars per million tokens")
+        return self
+
+    @field_serializer("model")
+    def _publish_model(self, model: str) -> str:
+        return public_name(model)
+
+
+def public_name(model: str) -> str:
+    """Servers name a model on disk by its path, which must not reach a release."""
+    if not model.startswith(("/", "./", "../", "~")):
+        return model
+    return f"{PurePosixPath(model).name}-{hashlib.sha256(model.encode()).hexdigest()[:8]}"

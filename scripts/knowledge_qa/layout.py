@@ -1,0 +1,49 @@
+"""The knowledge-qa release: its schema, its card and the card's figures."""
+
+from collections.abc import Mapping, Sequence
+
+from ..core.layout import Layout, Reader, spread
+from ..core.paths import CARDS, SCHEMAS
+from ..core.row import Row
+from ..text.duplicates import fold
+from .settings import EFFORTS
+
+SCORES = {"judge_score": "float64", "judge_correctness": "int64", "judge_follows_trace": "int64"}
+
+
+def _figures(read: Reader) -> Row:
+    scores: dict[str, list[float | None]] = {name: [] for name in SCORES}
+    lengths: dict[str, list[int]] = {"question": [], "answer": [], "trace": []}
+    efforts: dict[str, dict[str, list[int | None]]] = {name: {"chars": [], "tokens": []} for name in (*EFFORTS, "none")}
+    for row, provenance in zip(read("default"), read("provenance"), strict=True):
+        _, asked, said = row["messages"]
+        trace = said.get("reasoning", "")
+        for name, text in (("question", asked["content"]), ("answer", said["content"]), ("trace", trace)):
+            lengths[name].append(len(text))
+        for name in SCORES:
+            scores[name].append(provenance[name])
+        efforts[row["reasoning"]]["chars"].append(len(trace))
+        efforts[row["reasoning"]]["tokens"].append(provenance["trace_tokens"])
+    return {
+        "scores": _spreads(scores),
+        "lengths": _spreads(lengths),
+        "efforts": {effort: _spreads(traces) for effort, traces in efforts.items() if traces["chars"]},
+    }
+
+
+def _spreads(columns: Mapping[str, Sequence[float | None]]) -> Row:
+    return {name: spread(values) for name, values in columns.items()}
+
+
+LAYOUT = Layout(
+    schema_path=SCHEMAS / "knowledge-qa.json",
+    card_path=CARDS / "knowledge-qa.md.jinja",
+    identity=lambda row: fold(row["messages"][1]["content"]),
+    figures=_figures,
+    provenance={"trace_tokens": "int64", **SCORES, "judge_model": "string"},
+    metadata={
+        "pretty_name": "Knowledge QA",
+        "task_categories": ["text-generation", "question-answering"],
+        "tags": ["synthetic", "reasoning", "sft", "rowsmith"],
+    },
+)

@@ -1,0 +1,1 @@
+"""The Session, the one `datasets.map` that runs a step, and the steps that recipes share."""

@@ -1,0 +1,50 @@
+"""Decontamination: reject questions that overlap an evaluation set, before they are paid for."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..core.errors import Rejected, UsageError
+from ..core.recipe import Recipe, Step
+from ..core.row import Outcome, Row
+from ..core.settings import Settings
+from ..sources.questions import read_questions
+from ..sources.rows import read_rows
+from ..sources.source import Source, is_hub_id, open_source
+from ..text.overlap import Overlap
+
+
+def open_exclusion(spec: str, language: str) -> Source:
+    """A path, or a Hub id as `owner/name`, `owner/name:split` or `owner/name:config:split`."""
+    name, *parts = spec.split(":")
+    if not is_hub_id(name):
+        return open_source([spec], language=language)
+    return open_source([name], config=parts[0] if len(parts) > 1 else None, split=parts[-1] if parts else "all")
+
+
+def exclude_step(recipe: Recipe[Any], settings: Settings, sources: list[Source]) -> Step[Any]:
+    known = [(source.name, *question) for source in sources for question in _questions(recipe, source)]
+    overlap = Overlap([text for _, _, text in known], settings.exclude_overlap)
+
+    def exclude(row: Row, _: Settings) -> Outcome:
+        at = next(overlap.matches(recipe.question(row)), None)
+        return None if at is None else Rejected("contaminated", f"Overlaps row {known[at][1]} of {known[at][0]}.")
+
+    return Step("exclude", exclude)
+
+
+def _questions(recipe: Recipe[Any], source: Source) -> Iterator[tuple[int, str]]:
+    """Every question must be read, or its copies would pass. An evaluation set may well come without its keys."""
+    try:
+        rows = [
+            row if isinstance(row, Rejected) else recipe.question(row)
+            for row in read_rows(recipe, source, recipe.settings())
+        ]
+    except UsageError:
+        rows = []
+    if not rows or any(isinstance(row, Rejected) for row in rows):
+        read = read_questions(source, remedy='Its questions belong in a column "question"')
+        rows = [row if isinstance(row, Rejected) else row["question"] for row in read]
+    for at, row in enumerate(rows or [Rejected("unreadable", f"{source.name} holds no rows.")]):
+        if isinstance(row, Rejected):
+            raise UsageError(f"The evaluation set cannot be read whole. {row.detail}")
+        yield at, row
