@@ -1,77 +1,74 @@
 """HTTP to one endpoint, through the `openai` SDK. Every failure leaves here as a Fault with no key in it."""
 
 import asyncio
-import copy
 from collections.abc import Awaitable
-from functools import cache
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
 import openai
-from openai._models import FinalRequestOptions
 
 from .endpoint import Endpoint
 from .faults import Fault, classify
 from .reply import parse_body
 
-_COMPLETION = FinalRequestOptions.construct(method="post", url="/chat/completions", idempotency_key="unused")
+# Stating these saves CPU: for each call, the SDK deep-copies the default of every option that is left out.
+_OPTIONS = openai.RequestOptions(headers={}, params={}, max_retries=0, timeout=None, idempotency_key="unused")
+_EMPTY = httpx2.ByteStream(b"")
+
+
+class _Http(httpx2.AsyncClient):
+    """Hands the SDK's requests straight to aiohttp, which takes less CPU than httpx. Only our own headers are sent."""
+
+    def __init__(self, url: httpx2.URL, key: str) -> None:
+        super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False, timeout=None)
+        headers = {"Content-Type": "application/json", "User-Agent": "rowsmith"}
+        tls = url.scheme != "https" or httpx2.create_ssl_context()
+        self._session = aiohttp.ClientSession(
+            # Idle connections are dropped before uvicorn's five seconds are up, or a call could meet one closing.
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, ssl=tls),
+            headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
+            timeout=aiohttp.ClientTimeout(sock_connect=30),
+            proxy=None if proxy_bypass(url.host) else getproxies().get(url.scheme),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+
+    def build_request(self, method: str, url: httpx2.URL | str, *, content: Any = None, **_: Any) -> httpx2.Request:
+        return httpx2.Request(method, url, stream=_EMPTY, extensions={"url": url, "body": content})
+
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        url, body = request.extensions["url"], request.extensions["body"]
+        async with self._session.request(request.method, url, data=body, allow_redirects=False) as reply:
+            content = await reply.read()
+        if reply.status < 300:  # as an extension, the body skips httpx's decoders
+            return httpx2.Response(reply.status, stream=_EMPTY, request=request, extensions={"body": content})
+        # A failure's headers say how long to wait. aiohttp has unpacked the body already.
+        headers = [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
+        return httpx2.Response(reply.status, headers=headers, content=content, request=request)
+
+    async def aclose(self) -> None:
+        await self._session.close()
 
 
 class _Client(openai.AsyncOpenAI):
-    """Builds and sends its own requests, with only the key that it is given.
-
-    The stock client sends OPENAI_* variables to any host as headers. Much of its time for a call also goes on
-    parsing the same URL again and passing through httpx on the way to aiohttp.
-    """
-
-    def __init__(self, url: str, key: str) -> None:
-        unused = httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport(), trust_env=False)
-        super().__init__(base_url=url, api_key=key or "none", admin_api_key="", max_retries=0, http_client=unused)
-        headers = {"Content-Type": "application/json", "User-Agent": "rowsmith"}
-        self._session = aiohttp.ClientSession(
-            # Idle connections are dropped before uvicorn's five seconds are up, or a call could meet one closing.
-            connector=aiohttp.TCPConnector(
-                limit=0, keepalive_timeout=4, ssl=httpx2.create_ssl_context() if url.startswith("https") else True
-            ),
-            headers=headers | ({"Authorization": f"Bearer {key}"} if key else {}),
-            timeout=aiohttp.ClientTimeout(sock_connect=30),
-            proxy=None if proxy_bypass(self.base_url.host) else getproxies().get(self.base_url.scheme),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
-        self._url, self._route = url, cache(lambda method, route: httpx2.Request(method.upper(), url + route))
-
-    def _build_request(self, options: FinalRequestOptions, *, retries_taken: int = 0) -> httpx2.Request:
-        request: httpx2.Request = copy.copy(self._route(options.method, options.url))
-        request.extensions = {"address": self._url + options.url, "body": options.content}
-        return request
-
-    async def _send_request(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
-        address, body = request.extensions["address"], request.extensions["body"]
-        async with self._session.request(request.method, address, data=body, allow_redirects=False) as reply:
-            # Only a failure's headers are read: they say how long to wait. aiohttp has unpacked the body already.
-            headers = (
-                [pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"]
-                if reply.status >= 300
-                else None
-            )
-            return httpx2.Response(reply.status, headers=headers, content=await reply.read(), request=request)
-
-    async def close(self) -> None:
-        await self._session.close()
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {}  # the SDK's own include OPENAI_* variables, whatever the host
 
 
 class Connection:
     def __init__(self, endpoint: Endpoint, url: str, sockets: int) -> None:
         self._sockets = asyncio.Semaphore(sockets)  # roles share them, and waiting for one is no part of a deadline
-        self.endpoint, self._client = endpoint, _Client(url, endpoint.key)
+        self.endpoint, self._url, http = endpoint, url, _Http(httpx2.URL(url), endpoint.key)
+        self._client = _Client(base_url=url, api_key="unused", admin_api_key="", max_retries=0, http_client=http)
 
     async def get(self, route: str) -> Any:
-        return await self._receive(self._client.get(route, cast_to=httpx2.Response), 30)
+        return await self._receive(self._client.get(self._url + route, cast_to=httpx2.Response), 30)
 
     async def complete(self, body: bytes, deadline_s: float) -> Any:
-        call = self._client.request(httpx2.Response, _COMPLETION.model_copy(update={"content": body}))
+        url = f"{self._url}/chat/completions"  # the SDK would parse a relative URL again for every call
+        call = self._client.post(url, content=body, cast_to=httpx2.Response, options=_OPTIONS)
         return await self._receive(call, deadline_s)
 
     async def close(self) -> None:
@@ -81,7 +78,7 @@ class Connection:
         try:
             # The SDK's own time-out is per read, and keep-alives would renew it.
             async with self._sockets, asyncio.timeout(deadline_s):
-                content = (await call).content
+                content = (await call).extensions["body"]
         except openai.APIStatusError as error:
             raise classify(error.status_code, self._redact(error.body), error.response.headers) from None
         except (aiohttp.ClientError, openai.APIConnectionError) as error:
