@@ -80,12 +80,12 @@ class Hub:
         def missing_from(files: Files) -> list[str]:
             return [name for name, path in uploads.items() if name not in files or not _is_same(path, files[name])]
 
-        adds = [CommitOperationAdd(name, uploads[name]) for name in missing_from(there)]
-        if not adds and not stale:
+        changed = missing_from(there)
+        if not changed and not stale:
             return parent
-        self.api.preupload_lfs_files(self.repo, adds, repo_type=self.kind, free_memory=False)
-        if ignored := [add.path_in_repo for add in adds if add._should_ignore]:  # the client would drop it in silence
-            raise Error(f"The .gitignore of {self.url} would leave out {ignored[0]}. Nothing was published.")
+        if ignored := self._find_ignored(changed):  # `create_commit` would drop it in silence
+            raise Error(f"The .gitignore of {self.url} would leave out {ignored}. Nothing was published.")
+        adds = [CommitOperationAdd(name, uploads[name]) for name in changed]
         operations: list[Any] = [*adds, *map(CommitOperationDelete, sorted(stale))]
         try:
             made = self.api.create_commit(
@@ -98,6 +98,21 @@ class Hub:
             if missing_from(now) or now.keys() & set(stale):
                 raise
             return head
+
+    def _find_ignored(self, names: list[str]) -> str | None:
+        """The first file that .gitignore drops. The Hub's HTTP API reports this, but `HfApi` does not pass it on."""
+        from huggingface_hub import get_session, get_token, hf_raise_for_status
+
+        url = f"{self.api.endpoint}/api/{self.kind}s/{self.repo}/preupload/main"
+        headers = {"Authorization": f"Bearer {get_token()}"}
+        for start in range(0, len(names), 256):  # the Hub limits the files in one request
+            files = [{"path": name, "size": 0, "sample": ""} for name in names[start : start + 256]]
+            response = get_session().post(url, json={"files": files}, headers=headers, timeout=60)
+            hf_raise_for_status(response)
+            for file in response.json()["files"]:
+                if file["shouldIgnore"]:
+                    return str(file["path"])
+        return None
 
 
 def _is_same(path: Path, file: "RepoFile") -> bool:
