@@ -44,7 +44,7 @@ def map_step(rows: Dataset, step: Step[Any], run: StepRun, client: Client, scrat
         ranks = [step.first(Fields(row)) if row["status"] == KEPT else -sys.maxsize for row in table.iter_rows(inputs)]
         order = np.roll(order[np.argsort(np.array(ranks)[order], kind="stable")], QUICK_STARTERS)
     # `map` busy-polls once 1,000 batches are open, so there are always fewer. StepRun holds rows back instead.
-    size, function = max(256, len(rows) // 900 + 1), ask_batch if step.asks_model else run_batch
+    size, function = max(table.BATCH, len(rows) // 900 + 1), ask_batch if step.asks_model else run_batch
     inputs = table.take(inputs, order, scratch)
     changed = client.wait_for(lambda: table.write_map(inputs, function, table.CHANGES, scratch, batch_size=size))
     try:

@@ -18,10 +18,10 @@ from datasets import Dataset, Features, Json, List, Value, concatenate_datasets
 from ..core.errors import Rejected
 from ..core.row import KEPT, REJECTED, Row
 
-STRING, JSON_LIST = Value("string"), List(Json())
+BATCH, STRING, _JSON_LIST = 256, Value("string"), pa.list_(pa.json_())
 BOOKKEEPING = Features(
     {"source_index": Value("int64"), **dict.fromkeys(("row_id", "status", "step", "reason", "detail"), STRING)}
-    | {"calls": JSON_LIST, "text_hash": STRING, "decisions": JSON_LIST}
+    | {"calls": List(Json()), "text_hash": STRING, "decisions": List(Json())}
 )
 # What a step did to a row, before the types of all its fields are known: a JSON list with the changes for each new row.
 CHANGES = Features({"changes": Value("large_binary"), "rows": Value("int32")})
@@ -108,7 +108,7 @@ def apply(rows: Dataset, changed: Dataset, changes: Changes, scratch: Path) -> D
         return rows
     if not len(changed):  # `map` would add no column
         return from_rows([], Features(rows.features | features))
-    new = write_map(changed, spread, features, scratch, with_indices=True)
+    new = write_map(changed, spread, features, scratch, with_indices=True, batch_size=BATCH)
     return join(rows, new, scratch, np.repeat(np.arange(len(changed)), column(changed, "rows")))
 
 
@@ -146,18 +146,22 @@ def column(rows: Dataset, name: str) -> Any:
 
 def iter_rows(rows: Dataset, names: Iterable[str] | None = None) -> Iterator[Row]:
     chosen = rows if names is None else rows.select_columns([name for name in rows.features if name in names])
-    for batch in chosen.with_format("arrow").iter(500) if chosen.features else ():
-        yield from decode(batch.combine_chunks())
+    for batch in chosen.with_format("arrow").iter(BATCH) if chosen.features else ():
+        yield from decode(batch)
 
 
 def decode(batch: pa.Table) -> list[Row]:
-    """Json columns are parsed here, because the parser in `datasets` is slower and rounds floats."""
-    features, columns = Features.from_arrow_schema(batch.schema), batch.to_pydict()
-    for name, values in columns.items():
-        if features[name] == JSON_LIST:
-            columns[name] = [items and [item and orjson.loads(item) for item in items] for items in values]
-        elif features[name] == Json():
-            columns[name] = [value and orjson.loads(value) for value in values]
+    """Json columns are parsed here, from their bytes, because the parser in `datasets` is slower and rounds floats."""
+    columns = {}
+    for name, chunks in zip(batch.column_names, batch.columns, strict=True):
+        array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        if array.type == _JSON_LIST:
+            lists = array.view(pa.list_(pa.binary())).to_pylist()
+            columns[name] = [items and [item and orjson.loads(item) for item in items] for items in lists]
+        elif array.type == pa.json_():
+            columns[name] = [value and orjson.loads(value) for value in array.view(pa.binary()).to_pylist()]
+        else:
+            columns[name] = array.to_pylist()
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 
@@ -183,13 +187,11 @@ def new_file(scratch: Path) -> str:
 
 def _encode(rows: list[Row], features: Features) -> pa.Table:
     schema, arrays = features.arrow_schema, []
-    for name, feature in features.items():
-        values, kind = [row.get(name) for row in rows], schema.field(name).type
-        if feature == JSON_LIST:
-            texts = [items and [orjson.dumps(item) for item in items] for items in values]
-            arrays.append(pa.array(texts, pa.list_(pa.string())).cast(kind))
-        elif feature == Json():
-            arrays.append(pa.array([None if value is None else orjson.dumps(value) for value in values], kind))
-        else:
-            arrays.append(pa.array(values, kind))
+    for field in schema:
+        values, kind = [row.get(field.name) for row in rows], field.type
+        if kind == _JSON_LIST:
+            values, kind = [items and list(map(orjson.dumps, items)) for items in values], pa.list_(pa.binary())
+        elif kind == pa.json_():
+            values, kind = [None if value is None else orjson.dumps(value) for value in values], pa.binary()
+        arrays.append(pa.array(values, kind).view(field.type))
     return pa.table(arrays, schema=schema)
