@@ -10,12 +10,11 @@ from pathlib import Path
 from ..core.errors import Error, UsageError
 
 STARTUP_S = 300
-# The server leaves when its standard input closes, which also happens when this process is killed.
+# Runs the `transformers` command. It exits when its standard input closes, as happens when this process is killed.
 _SERVER = """
-import os, sys, threading
+import importlib.metadata, os, threading
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-from transformers.cli.transformers import main
-main()
+importlib.metadata.distribution("transformers").entry_points["transformers"].load()()
 """
 
 
