@@ -26,6 +26,11 @@ def test_an_unannounced_limit_is_found_and_respected(slots, rows):
     assert server.counts["429"] < 10 + slots / 4 + seconds / 7
 
 
+def test_the_limit_reaches_hundreds_within_seconds():
+    server = Server(round_trip_s=0.05)
+    assert simulate(server, 1000, [about_a_second]) < 6 and server.peak > 256
+
+
 def test_the_limit_follows_capacity_up_and_down():
     server = Server(16, later_slots={30: 64, 60: 8})
     seconds = simulate(server, 2800, [about_a_second])
