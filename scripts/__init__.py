@@ -7,13 +7,7 @@ __version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from .api import build, export, import_batch, inspect, publish, reproduce, validate
-    from .core.errors import Error, Rejected
-    from .core.layout import Layout
-    from .core.recipe import DatasetStep, Recipe, Step
-    from .core.role import Role
-    from .core.row import Row
-    from .core.schema import Schema
-    from .core.settings import Settings
+    from .core import DatasetStep, Error, Layout, Recipe, Rejected, Role, Row, Schema, Settings, Step
     from .llm.chat import LLM
     from .llm.reply import Reply
     from .medical_sba.checks import check_translation
@@ -23,10 +17,9 @@ if TYPE_CHECKING:
 __all__ = ["LLM", "DatasetStep", "Error", "Layout", "Recipe", "Rejected", "Reply", "Role", "Row", "Schema", "Session"]
 __all__ += ["Settings", "Step", "build", "check_translation", "dedupe", "export", "import_batch", "inspect", "publish"]
 __all__ += ["reproduce", "validate"]
-_HOMES = {name: f"core.{name.lower()}" for name in ("Layout", "Recipe", "Role", "Row", "Schema", "Settings")}
-_HOMES |= {"Error": "core.errors", "Rejected": "core.errors", "Step": "core.recipe", "DatasetStep": "core.recipe"}
-_HOMES |= {"LLM": "llm.chat", "Reply": "llm.reply", "Session": "steps.session", "dedupe": "steps.dedupe"}
-_HOMES |= {"check_translation": "medical_sba.checks"}
+_HOMES = dict.fromkeys(("DatasetStep", "Error", "Layout", "Recipe", "Rejected", "Role", "Row", "Schema"), "core")
+_HOMES |= {"Settings": "core", "Step": "core", "LLM": "llm.chat", "Reply": "llm.reply", "Session": "steps.session"}
+_HOMES |= {"dedupe": "steps.dedupe", "check_translation": "medical_sba.checks"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from .core.errors import Rejected, UsageError
-from .core.recipe import Recipe
-from .core.row import OTHER_COLUMNS, Row
+from .core import Recipe, Rejected, Row, UsageError
+from .core.row import OTHER_COLUMNS
 from .core.settings import load_settings
 from .llm.batch import Imported, import_results
 from .llm.log import LOG, CallLog

@@ -5,8 +5,7 @@ import runpy
 from pathlib import Path
 from typing import Any
 
-from .core.errors import UsageError
-from .core.recipe import Recipe
+from .core import Recipe, UsageError
 from .release.manifest import read_manifest
 
 BUILT_IN = {"knowledge-qa": ".knowledge_qa", "medical-sba": ".medical_sba"}

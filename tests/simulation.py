@@ -7,8 +7,8 @@ import selectors
 from collections import Counter
 from dataclasses import dataclass, field
 
+from rowsmith.core.role import Role
 from rowsmith.llm.limiter import Limiter
-from rowsmith.llm.request import Role
 
 RESERVED_TOKENS, USED_TOKENS = 4000, 1000  # for each call
 
@@ -113,11 +113,11 @@ def simulate(server, rows, steps=(long_tailed,), *, scale=1, cpu_s=0.0, seed=0, 
             await call(clock, limiter, place, work_s)
 
     async def main(clock):
-        limiters, work_dice = [], random.Random(f"work {seed}")
+        work_dice = random.Random(f"work {seed}")
         for step in steps:
-            limiters.append(Limiter(role, role.max_concurrency, server.round_trip_s, [*limiters]))
+            limiter = Limiter(role, role.max_concurrency, server.round_trip_s)
             calls = enumerate([scale * step(work_dice) for _ in range(rows)])
-            await asyncio.gather(*(work(clock, limiters[-1], calls) for _ in range(2 * role.max_concurrency)))
+            await asyncio.gather(*(work(clock, limiter, calls) for _ in range(2 * role.max_concurrency)))
         return clock.now
 
     return on_fake_clock(main)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from rowsmith.core.role import Role
 from rowsmith.llm.limiter import START, Limiter
-from rowsmith.llm.request import Role
 from tests.provider import ANSWERER, FORMATTER
 from tests.replies import write_questions
 from tests.simulation import RESERVED_TOKENS, USED_TOKENS, Server, long_tailed, on_fake_clock, quick, simulate
@@ -91,7 +91,7 @@ def test_slow_answers_fill_the_server_soon_after_a_quick_step():
 
 def test_a_timeout_halves_the_calls_in_flight_a_retry_keeps_its_turn_and_closing_ends_the_wait():
     async def main(_):
-        limiter = Limiter(Role(model="any"), 100, 0.01, [])
+        limiter = Limiter(Role(model="any"), 100, 0.01)
         for place in range(START):
             await limiter.acquire(place, 1)
         new, retry = (asyncio.create_task(limiter.acquire(place, 1)) for place in (9, 0))

@@ -8,8 +8,7 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import Rejected, UsageError
-from ..core.row import Row
+from ..core import Rejected, Row, UsageError
 from ..core.settings import load_settings, recorded_settings
 from ..recipes import recipe_of
 from ..release.files import data_path

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from .. import api
-from ..core.errors import UsageError
+from ..core import UsageError
 from ..engine.result import Result
 from ..engine.summary import tally
 from ..llm.dialects import DIALECTS

@@ -14,7 +14,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from ..core.errors import Error
+from ..core import Error
 from ..recipes import BUILT_IN
 from . import jobs, view
 from .review import add_review_tab

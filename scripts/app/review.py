@@ -6,7 +6,7 @@ from typing import Any
 
 import gradio as gr
 
-from ..core.errors import Error
+from ..core import Error
 from ..llm.log import LOG
 from ..release.manifest import MANIFEST
 from . import view

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from ..core.layout import Layout
-from ..core.row import Row
+from ..core import Layout, Row
 from ..release.card import CHART, dollars
 from ..release.files import read_config
 

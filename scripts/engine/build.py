@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 
-from ..core.errors import Error
-from ..core.recipe import AnyStep
-from ..core.row import KEPT
+from ..core import KEPT, AnyStep, Error
 from ..release.files import REVIEWS
 from ..sources.rows import read_rows
 from ..steps import table

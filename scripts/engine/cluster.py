@@ -15,10 +15,7 @@ import pyarrow as pa
 from datasets import Dataset
 from tqdm import tqdm
 
-from ..core.errors import Error, Pending, UsageError
-from ..core.recipe import Step
-from ..core.row import PENDING
-from ..core.settings import Settings
+from ..core import PENDING, Error, Pending, Settings, Step, UsageError
 from ..llm.client import Client
 from ..llm.endpoint import Endpoints
 from ..llm.log import LOG, CallLog

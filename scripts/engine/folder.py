@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from ..release.manifest import MANIFEST, read_manifest
 
 SCRATCH = ".scratch"

@@ -8,10 +8,9 @@ from typing import Any
 
 from datasets import Dataset
 
-from ..core.errors import UsageError
+from ..core import AnyStep, Recipe, Settings, UsageError
 from ..core.paths import EXAMPLES
-from ..core.recipe import AnyStep, Recipe
-from ..core.settings import Settings, load_settings
+from ..core.settings import load_settings
 from ..sources.settings_file import read_toml
 from ..sources.source import Source, open_rows, save_dataset
 from ..steps.exclude import exclude_step, open_exclusion

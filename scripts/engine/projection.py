@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from datasets import Dataset
 
-from ..core.row import KEPT, PENDING
+from ..core import KEPT, PENDING
 from ..core.usage import row_usage
 from ..steps import table
 

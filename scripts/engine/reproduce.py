@@ -11,10 +11,9 @@ from typing import Any
 import orjson
 
 from .. import __version__
-from ..core.errors import Error, UsageError
+from ..core import Error, Recipe, Settings, UsageError
 from ..core.paths import EXAMPLES
-from ..core.recipe import Recipe
-from ..core.settings import Settings, load_settings, recorded_settings
+from ..core.settings import load_settings, recorded_settings
 from ..llm.log import LOG
 from ..release.files import REPLIES, SPLITS, data_path
 from ..release.manifest import Manifest, read_manifest

@@ -9,8 +9,7 @@ import numpy as np
 from datasets import Dataset, DatasetDict
 
 from .. import __version__
-from ..core.errors import Error, Pending
-from ..core.row import KEPT, REJECTED, Row
+from ..core import KEPT, REJECTED, Error, Pending, Row
 from ..release.files import SPLITS
 from ..release.manifest import FORMAT, Manifest, read_manifest
 from ..release.metadata import check_card

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 
-from ..core.row import PENDING
+from ..core import PENDING
 from ..steps import table
 from ..steps.session import Session
 from .projection import project

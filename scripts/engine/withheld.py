@@ -6,9 +6,7 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import Error, Rejected
-from ..core.recipe import Step
-from ..core.row import Row
+from ..core import Error, Rejected, Row, Step
 from ..release.files import WITHHELD
 
 

@@ -6,7 +6,7 @@ rowsmith build knowledge-qa --endpoint openrouter --budget 40
 import importlib
 from typing import Any
 
-from ..core.recipe import AnyStep, Recipe
+from ..core import AnyStep, Recipe
 from .checks import check_correction
 from .layout import LAYOUT
 from .settings import KnowledgeSettings

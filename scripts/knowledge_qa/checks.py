@@ -1,6 +1,6 @@
 """What can be wrong with an answer, whether a model or a reviewer wrote it."""
 
-from ..core.row import Row
+from ..core import Row
 from ..text.degenerate import is_echo, is_looping
 from ..text.language import is_in_language
 from .settings import KnowledgeSettings

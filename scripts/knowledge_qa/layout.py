@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..core.layout import Layout, Reader, spread
+from ..core import Layout, Row
+from ..core.layout import Reader, spread
 from ..core.paths import CARDS, SCHEMAS
-from ..core.row import Row
 from ..text.duplicates import fold
 from .settings import EFFORTS
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from ..core.role import Role
-from ..core.settings import Settings, prompt_file
+from ..core import Role, Settings
+from ..core.settings import prompt_file
 from ..text.language import known_languages
 
 PROMPTS = Path(__file__).parent / "prompts"

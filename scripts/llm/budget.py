@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..core.errors import Pending
+from ..core import Pending
 
 
 class Budget:

@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import Pending, Rejected
-from ..core.role import Role
-from ..core.schema import Schema
+from ..core import Pending, Rejected, Role, Schema
 from ..core.usage import USAGE
 from .reply import Reply
 from .request import Request

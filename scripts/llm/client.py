@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import uvloop
 
-from ..core.errors import Error, Pending, UsageError
-from ..core.role import Role
+from ..core import Error, Pending, Role, UsageError
 from .batch import BatchFiles
 from .budget import Budget
 from .endpoint import Endpoint, Endpoints
@@ -142,8 +141,7 @@ class Client:
         connection = self._connections[endpoint] = self._connections.get(endpoint) or Connection(endpoint, url, sockets)
         started = time.monotonic()
         models = await list_models(connection)
-        neighbours = [sender.limiter for sender in self._senders.values() if sender.connection is connection]
-        limiter = Limiter(role, min(role.max_concurrency, sockets), time.monotonic() - started, neighbours)
+        limiter = Limiter(role, min(role.max_concurrency, sockets), time.monotonic() - started)
         price = find_price(role, endpoint.dialect, find_model(role, endpoint, models))
         if price is None and self.budget.cap_usd is not None:
             raise UsageError(

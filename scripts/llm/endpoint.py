@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
-from ..core.errors import UsageError
-from ..core.role import Role
-from ..core.settings import Settings
+from ..core import Role, Settings, UsageError
 from .dialects import DIALECTS, Dialect
 
 OWN_KEY_ENV = "ROWSMITH_API_KEY"

@@ -8,7 +8,7 @@ import asyncio
 import heapq
 from dataclasses import dataclass
 
-from ..core.role import Role
+from ..core import Role
 
 START = 4  # calls in flight before the first reply
 LONGEST_BACKOFF_S = 8
@@ -23,7 +23,7 @@ class Slot:
 
 
 class Limiter:
-    def __init__(self, role: Role, ceiling: int, round_trip_s: float, neighbours: list["Limiter"]) -> None:
+    def __init__(self, role: Role, ceiling: int, round_trip_s: float) -> None:
         self.role, self._ceiling, self.in_flight = role, ceiling, 0
         self._loop, self._closed = asyncio.get_running_loop(), False
         self._waiting: list[tuple[int, int, asyncio.Future[Slot | None]]] = []

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ..core.errors import Error, UsageError
+from ..core import Error, UsageError
 
 STARTUP_S = 300
 # Runs the `transformers` command. It exits when its standard input closes, as happens when this process is killed.

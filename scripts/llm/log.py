@@ -9,7 +9,7 @@ from typing import Any, Self
 import orjson
 from pydantic import TypeAdapter
 
-from ..core.errors import Error
+from ..core import Error
 from .reply import Reply
 
 LOG, FORMAT = "calls.sqlite", 1

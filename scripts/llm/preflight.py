@@ -4,8 +4,7 @@ import asyncio
 import difflib
 from typing import Any
 
-from ..core.errors import Error, Pending, UsageError
-from ..core.role import Role
+from ..core import Error, Pending, Role, UsageError
 from .connection import Connection
 from .endpoint import Endpoint
 from .faults import REMEDIES, Fault

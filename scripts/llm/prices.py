@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.role import Role
+from ..core import Role
 from .dialects import Dialect
 
 # OpenRouter lists its cheapest host's price. Allowing half as much again keeps other hosts available.

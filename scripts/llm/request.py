@@ -6,7 +6,8 @@ from typing import Any
 
 import orjson
 
-from ..core.role import Role, public_name
+from ..core import Role
+from ..core.role import public_name
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from ..core.errors import Error, Pending
-from ..core.role import Role, public_name
+from ..core import Error, Pending, Role
+from ..core.role import public_name
 from .budget import Budget
 from .connection import Connection
 from .dialects import spell

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from ..core.errors import Error, Pending
+from ..core import Error, Pending
 
 
 class Stop:

@@ -6,7 +6,7 @@ rowsmith build medical-sba --source book.pdf --endpoint openrouter --budget 10
 import importlib
 from typing import Any
 
-from ..core.recipe import AnyStep, Recipe
+from ..core import AnyStep, Recipe
 from .layout import LAYOUT, check_correction
 from .question import prompt_of
 from .read import read_questions

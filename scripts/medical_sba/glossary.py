@@ -2,7 +2,7 @@
 
 import re
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from ..sources.source import open_source
 from ..sources.tables import cell_text
 from .checks import normalize

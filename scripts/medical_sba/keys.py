@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ..core.errors import Rejected, UsageError
+from ..core import Rejected, UsageError
 from ..sources.record import Record
 from ..sources.tables import cell_text
 from .question import LETTERS, comparable

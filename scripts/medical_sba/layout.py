@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
-from ..core.layout import Layout, Reader, spread
+from ..core import Layout, Row
+from ..core.layout import Reader, spread
 from ..core.paths import CARDS, SCHEMAS
-from ..core.row import Row
 from ..steps.judging import Rubric
 from .checks import check_translation, normalize
 from .question import ANSWER

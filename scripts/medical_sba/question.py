@@ -4,8 +4,7 @@ import hashlib
 import string
 from collections.abc import Sequence
 
-from ..core.errors import Rejected
-from ..core.row import Row
+from ..core import Rejected, Row
 from ..text.degenerate import is_garbled
 
 LETTERS = string.ascii_uppercase

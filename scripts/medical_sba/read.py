@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..core.errors import Rejected
-from ..core.row import Row
+from ..core import Rejected, Row
 from ..sources.decode import TextFile
 from ..sources.pages import read_pages
 from ..sources.source import DOCUMENTS, Source

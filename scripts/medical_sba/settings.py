@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..core.role import Role
-from ..core.settings import Paths, Settings, prompt_file
+from ..core import Role, Settings
+from ..core.settings import Paths, prompt_file
 
 PROMPTS = Path(__file__).parent / "prompts"
 

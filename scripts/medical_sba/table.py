@@ -8,8 +8,7 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import Rejected, UsageError
-from ..core.row import Row
+from ..core import Rejected, Row, UsageError
 from ..sources.record import Record, column_name
 from ..sources.source import Part, read_records
 from ..sources.tables import cell_text

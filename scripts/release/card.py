@@ -10,7 +10,7 @@ import orjson
 import yaml
 from markupsafe import Markup
 
-from ..core.layout import Layout
+from ..core import Layout
 from ..core.paths import CARDS
 from .files import read_config
 from .manifest import Manifest

@@ -7,9 +7,7 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import Error, UsageError
-from ..core.layout import Layout
-from ..core.row import Row
+from ..core import Error, Layout, Row, UsageError
 from .files import read_config
 from .manifest import read_manifest
 from .metadata import split_sizes

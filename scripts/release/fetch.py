@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from ..sources.source import is_hub_id, resolve_revision
 from .hub import Hub
 from .manifest import MANIFEST, find_release

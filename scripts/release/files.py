@@ -5,9 +5,8 @@ from pathlib import Path
 
 import orjson
 
+from ..core import Row, Schema
 from ..core.paths import SCHEMAS
-from ..core.row import Row
-from ..core.schema import Schema
 
 SPLITS = ("train", "test", "needs_review")
 REPLIES, WITHHELD, REVIEWS = "replay/replies.jsonl", "replay/withheld.jsonl", "replay/reviews.jsonl"

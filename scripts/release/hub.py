@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import Error, UsageError
+from ..core import Error, UsageError
 from ..sources.source import HUB_ID, sha256_of
 from .manifest import MANIFEST, Manifest, read_manifest
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, PositiveInt, ValidationError, field_validator
 
-from ..core.errors import Error, UsageError
+from ..core import Error, UsageError
 from ..sources.origin import Origin
 
 MANIFEST, FORMAT = "manifest.json", 2

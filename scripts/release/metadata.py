@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.layout import Layout
-from ..core.row import Row
+from ..core import Layout, Row
 from ..core.settings import LICENSES
 from .files import PROVENANCE, SPLITS, data_path
 from .manifest import Manifest

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..core.errors import Error, UsageError
-from ..core.layout import Layout
+from ..core import Error, Layout, UsageError
 from ..sources.source import files_by_hash
 from .files import SPLITS, data_path
 from .hub import Hub

@@ -5,7 +5,7 @@ from importlib.metadata import requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..core.errors import Error, UsageError
+from ..core import Error, UsageError
 from ..core.paths import CARDS, EXAMPLES, PACKAGE, SCHEMAS, SPACE
 from .hub import Hub
 

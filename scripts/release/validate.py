@@ -8,8 +8,7 @@ from typing import Any
 
 import orjson
 
-from ..core.layout import Layout
-from ..core.row import Row
+from ..core import Layout, Row
 from ..sources.source import sha256_of
 from .files import PROVENANCE, REPLIES, SPLITS, WITHHELD, data_path
 from .manifest import MANIFEST, Manifest, read_manifest

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, Self
 
 import orjson
 
-from ..core.layout import Layout, review_status
-from ..core.row import Row
+from ..core import Layout, Row
+from ..core.layout import review_status
 from ..core.usage import row_usage
 from ..sources.source import sha256_of
 from .card import write_card

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.errors import UsageError
+from ..core import UsageError
 
 MAX_LINE = 10_000_000  # characters
 MAX_DOCUMENT = 1_000_000_000  # for formats that cannot be read a row at a time

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from .decode import MAX_DOCUMENT, TextFile
 from .record import Record, column_name, to_record
 

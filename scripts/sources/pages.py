@@ -1,6 +1,6 @@
 """A document's text, page by page."""
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from .decode import TextFile
 from .record import tidy
 

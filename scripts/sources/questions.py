@@ -7,8 +7,8 @@ from typing import Any
 
 import orjson
 
-from ..core.errors import Rejected, UsageError
-from ..core.row import OTHER_COLUMNS, Row
+from ..core import Rejected, Row, UsageError
+from ..core.row import OTHER_COLUMNS
 from ..text.asking import is_asking
 from ..text.degenerate import is_garbled
 from .record import Record, column_name

@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.errors import Rejected, UsageError
-from ..core.recipe import Recipe
-from ..core.row import Row
-from ..core.settings import Settings
+from ..core import Recipe, Rejected, Row, Settings, UsageError
 from .questions import read_questions
 from .source import Source
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from .decode import TextFile
 
 

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from ..core.errors import UsageError
-from ..core.settings import Settings
+from ..core import Settings, UsageError
 from .decode import TextFile
 from .json_files import read_json
 from .origin import InputFile, Origin

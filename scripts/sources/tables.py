@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..core.errors import UsageError
+from ..core import UsageError
 from .decode import MAX_LINE, TextFile, max_unpacked
 from .record import Record, column_name, tidy
 

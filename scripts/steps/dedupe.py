@@ -4,9 +4,7 @@ from typing import Any
 
 from datasets import Dataset
 
-from ..core.errors import Rejected
-from ..core.recipe import DatasetStep, Step
-from ..core.row import Row
+from ..core import DatasetStep, Rejected, Row, Step
 from ..text.duplicates import Seen
 from .session import Session
 

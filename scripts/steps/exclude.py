@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.errors import Rejected, UsageError
-from ..core.recipe import Recipe, Step
-from ..core.row import Outcome, Row
-from ..core.settings import Settings
+from ..core import Outcome, Recipe, Rejected, Row, Settings, Step, UsageError
 from ..sources.questions import read_questions
 from ..sources.rows import read_rows
 from ..sources.source import Source, is_hub_id, open_source

@@ -5,10 +5,7 @@ from typing import Any
 
 from datasets import Dataset
 
-from ..core.errors import Rejected
-from ..core.recipe import Recipe, Step
-from ..core.row import Outcome, Row
-from ..core.settings import Settings
+from ..core import Outcome, Recipe, Rejected, Row, Settings, Step
 from .reviews import carry_out
 from .session import Session
 

@@ -6,9 +6,8 @@ from typing import Any, Generic, TypeVar
 
 import orjson
 
-from ..core.errors import Rejected
-from ..core.role import Role
-from ..core.schema import Schema, strict_object
+from ..core import Rejected, Role, Schema
+from ..core.schema import strict_object
 from ..llm.chat import LLM
 
 D = TypeVar("D")

@@ -10,9 +10,7 @@ import numpy as np
 import pyarrow as pa
 from datasets import Dataset
 
-from ..core.errors import Error
-from ..core.recipe import Step
-from ..core.row import KEPT
+from ..core import KEPT, Error, Step
 from ..llm.client import Client
 from . import table
 from .step_run import Fields, Packed, StepRun

@@ -6,10 +6,8 @@ from typing import Any
 
 from datasets import Dataset
 
-from ..core.errors import Rejected
-from ..core.recipe import Recipe
-from ..core.row import OTHER_COLUMNS, Row
-from ..core.settings import Settings
+from ..core import Recipe, Rejected, Row, Settings
+from ..core.row import OTHER_COLUMNS
 from ..sources.rows import read_rows
 from ..sources.source import InMemory, Source
 from . import table

@@ -7,11 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ..core.errors import Error, Rejected
+from ..core import Error, Recipe, Rejected, Row, Settings
 from ..core.layout import review_status
-from ..core.recipe import Recipe
-from ..core.row import Row
-from ..core.settings import Settings
 
 REVIEWS = "reviews.jsonl"
 

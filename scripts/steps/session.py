@@ -16,9 +16,7 @@ from datasets import Dataset
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
-from ..core.errors import Error, Pending, UsageError
-from ..core.recipe import Step
-from ..core.row import KEPT
+from ..core import KEPT, Error, Pending, Step, UsageError
 from ..core.settings import S
 from ..llm.client import Client
 from ..llm.endpoint import Endpoints

@@ -7,11 +7,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..core.errors import Error, Pending, Rejected
+from ..core import KEPT, PENDING, REJECTED, Error, Outcome, Pending, Rejected, Row, Settings, Step
 from ..core.layout import hash_texts
-from ..core.recipe import Step
-from ..core.row import KEPT, PENDING, REJECTED, Outcome, Row
-from ..core.settings import Settings
 from ..core.usage import shared_calls
 from ..llm.chat import LLM
 from ..llm.client import Client

@@ -15,8 +15,7 @@ import orjson
 import pyarrow as pa
 from datasets import Dataset, Features, Json, List, Value, concatenate_datasets
 
-from ..core.errors import Rejected
-from ..core.row import KEPT, REJECTED, Row
+from ..core import KEPT, REJECTED, Rejected, Row
 
 BATCH, STRING, _JSON_LIST = 256, Value("string"), pa.list_(pa.json_())
 BOOKKEEPING = Features(

@@ -1,6 +1,6 @@
 """The steps of knowledge-qa. Each is `step(rows, session)`: a Dataset in, a Dataset out."""
 
-from ...core.recipe import AnyStep
+from ...core import AnyStep
 from ...steps.dedupe import dedupe
 from ..settings import KnowledgeSettings
 from .answer import answer

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from datasets import Features, Value
 
-from ...core.errors import Rejected
-from ...core.recipe import Step
-from ...core.row import Row
+from ...core import Rejected, Row, Step
 from ...llm.chat import LLM
 from ...llm.reply import Reply
 from ..checks import FAULTS, find_answer_fault

@@ -2,8 +2,7 @@
 
 from datasets import Features, Json, List, Value
 
-from ...core.recipe import Step
-from ...core.row import Outcome, Row
+from ...core import Outcome, Row, Step
 from ..settings import KnowledgeSettings
 
 TEXT = Value("string")

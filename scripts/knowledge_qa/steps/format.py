@@ -2,10 +2,8 @@
 
 from datasets import Features, Value
 
-from ...core.errors import Rejected
-from ...core.recipe import Step
-from ...core.row import Outcome, Row
-from ...core.schema import Schema, strict_object
+from ...core import Outcome, Rejected, Row, Schema, Step
+from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ..rewrite import find_rewrite_fault
 from ..settings import EFFORTS, KnowledgeSettings

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from datasets import Features, Value
 
-from ...core.errors import Rejected
-from ...core.recipe import Step
-from ...core.row import Outcome, Row
+from ...core import Outcome, Rejected, Row, Step
 from ...llm.chat import LLM
 from ...steps.judging import Judge, Rubric, make_until_accepted
 from ..layout import SCORES

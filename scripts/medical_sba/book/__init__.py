@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...core.errors import Rejected, UsageError
-from ...core.row import Row
+from ...core import Rejected, Row, UsageError
 from ..question import new_question
 from .answers import match_answers
 from .lines import Text

@@ -1,6 +1,6 @@
 """The steps of medical-sba. Each is `step(rows, session)`: a Dataset in, a Dataset out."""
 
-from ...core.recipe import AnyStep
+from ...core import AnyStep
 from ..settings import MedicalSettings
 from .assemble import assemble
 from .explain import explain

@@ -2,8 +2,7 @@
 
 from datasets import Dataset, Features, List, Value
 
-from ...core.recipe import DatasetStep, Step
-from ...core.row import Outcome, Row
+from ...core import DatasetStep, Outcome, Row, Step
 from ...core.usage import row_usage
 from ...steps.session import Session
 from ..question import prompt_of, reply_of

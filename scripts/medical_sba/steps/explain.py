@@ -6,10 +6,8 @@ from functools import cache
 import orjson
 from datasets import Features, Json, Value
 
-from ...core.errors import Rejected
-from ...core.recipe import Step
-from ...core.row import Outcome, Row
-from ...core.schema import Schema, strict_object
+from ...core import Outcome, Rejected, Row, Schema, Step
+from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
 from ...text.degenerate import is_garbled, is_looping

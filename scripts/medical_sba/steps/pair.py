@@ -4,8 +4,7 @@ import re
 
 from datasets import Features, Json, List, Value
 
-from ...core.recipe import Step
-from ...core.row import Outcome, Row
+from ...core import Outcome, Row, Step
 from ..question import LETTERS, comparable, digest, prompt_of
 from ..settings import MedicalSettings
 

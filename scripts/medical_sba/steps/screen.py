@@ -4,9 +4,7 @@ import re
 
 from datasets import Dataset
 
-from ...core.errors import Rejected
-from ...core.recipe import DatasetStep, Step
-from ...core.row import Outcome, Row
+from ...core import DatasetStep, Outcome, Rejected, Row, Step
 from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
 from ...steps.session import Session

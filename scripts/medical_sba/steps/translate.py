@@ -6,10 +6,8 @@ from functools import cache
 import orjson
 from datasets import Dataset, Features, Json, List, Value
 
-from ...core.errors import Rejected
-from ...core.recipe import DatasetStep, Step
-from ...core.row import Outcome, Row
-from ...core.schema import Schema, strict_object
+from ...core import DatasetStep, Outcome, Rejected, Row, Schema, Step
+from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
 from ...steps.judging import Judge, make_until_accepted
