@@ -5,7 +5,6 @@ import importlib.util
 import logging
 import math
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,29 +14,17 @@ import pyarrow as pa
 from datasets import Dataset
 from tqdm import tqdm
 
-from ..core import PENDING, Error, Pending, Settings, Step, UsageError
+from ..core import PENDING, Error, Pending, Step, UsageError
 from ..llm.client import Client
-from ..llm.endpoint import Endpoints
-from ..llm.log import LOG, CallLog
+from ..llm.log import LOG
 from ..llm.shared_log import LogServer, Operation, RemoteLog
 from ..steps import table
 from ..steps.map import step_inputs
-from ..steps.reviews import Reviews
 from ..steps.session import Session
 from ..steps.step_run import StepRun
 
 BLOCK_ROWS = 1024
 OPEN_BLOCKS = 4  # on one worker. Ray fills the nearest worker first, so there are always enough blocks for all
-
-
-@dataclass
-class Job:
-    step: Step[Any]
-    settings: Settings
-    reviews: Reviews
-    endpoints: Endpoints
-    workers: int
-    unbounded_calls: int
 
 
 def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]) -> None:
@@ -54,14 +41,14 @@ def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]
     ray = _connect(address, session.scratch)
     workers = max(1, sum(node["Alive"] and node["Resources"].get("CPU", 0) >= 1 for node in ray.nodes()))
     here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), False)
-    log_actor = ray.remote(_LogActor).options(num_cpus=0, scheduling_strategy=here).remote()
-    job = Job(step, session.settings, session.reviews, client.endpoints, workers, client.log.spend().unbounded_calls)
+    server = ray.remote(LogServer).options(num_cpus=0, scheduling_strategy=here).remote()
+    job = step, session.settings, session.reviews, client.endpoints, workers
     left_usd = None if client.budget.cap_usd is None else max(0, client.budget.left_usd)
     size = min(BLOCK_ROWS, math.ceil(len(texts) / workers / OPEN_BLOCKS))
-    client.stop.listeners.append(halt := log_actor.halt.remote)
+    client.stop.listeners.append(halt := server.halt.remote)
     try:
         # The job holds keys, so it goes by a call to an actor: Ray Data writes its operators' arguments to its logs.
-        ray.get(log_actor.open.remote((session.out / LOG).resolve(), job, left_usd))
+        ray.get(server.open.remote((session.out / LOG).resolve(), left_usd, workers, job))
         blocks = ray.data.from_arrow([pa.table({"row": texts[at : at + size]}) for at in range(0, len(texts), size)])
         blocks.context.wait_for_min_actors_s = 120  # or the first worker up takes every block
         pool = ray.data.ActorPoolStrategy(
@@ -70,23 +57,15 @@ def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]
             max_tasks_in_flight_per_actor=OPEN_BLOCKS,
             enable_true_multi_threading=True,
         )
-        done = blocks.map_batches(
-            _Worker,
-            fn_constructor_args=(log_actor,),
-            compute=pool,
-            num_cpus=0.5,
-            batch_format="pyarrow",
-            batch_size=size,
-        )
+        options = {"compute": pool, "num_cpus": 0.5, "batch_format": "pyarrow", "batch_size": size}
+        done = blocks.map_batches(_Worker, fn_constructor_args=(server,), **options).iter_batches(batch_size=None)
         with tqdm(desc=f"{step.name:<9} on Ray", total=len(texts), unit="row", disable=session.quiet) as bar:
-            client.wait_for(
-                lambda: [bar.update(int(part["rows"].sum())) for part in done.iter_batches(batch_size=None)]
-            )
+            client.wait_for(lambda: [bar.update(int(block["rows"].sum())) for block in done])
     except ray.exceptions.RayError as error:
         raise Error(f"Ray failed in the step {step.name}: {str(error).strip().splitlines()[-1]}") from None
     finally:
         client.stop.listeners.remove(halt)
-        ray.kill(log_actor)
+        ray.kill(server)
         client.budget.spent_usd = client.log.spend().held_usd
 
 
@@ -113,44 +92,27 @@ def _connect(address: str, scratch: Path) -> Any:
     return ray
 
 
-class _LogActor:
-    """An actor on the build's own node, and the only one to touch its disk."""
-
-    def open(self, log_path: Path, job: Job, left_usd: float | None) -> None:
-        self._job, self._server, self._is_halted = job, LogServer(CallLog(log_path), left_usd, job.workers), False
-
-    def join(self, worker: str) -> tuple[Job, float | None]:
-        return self._job, self._server.join(worker)
-
-    def carry_out(self, worker: str, operations: list[Operation]) -> tuple[dict[str, list[bytes]], bool]:
-        return self._server.carry_out(worker, operations), self._is_halted
-
-    def halt(self) -> None:
-        self._is_halted = True
-
-
 class _Worker:
     """Runs the step's own function, with a client of its own, only for the replies that it leaves in the log."""
 
-    def __init__(self, log_actor: Any) -> None:
+    def __init__(self, server: Any) -> None:
         import ray
 
-        self._log_actor, self._name = log_actor, ray.get_runtime_context().get_actor_id()
-        job, share_usd = ray.get(log_actor.join.remote(self._name))
-        for role in job.settings.roles().values():  # the endpoints hold these same objects
-            role.rpm, role.tpm = role.rpm and role.rpm / job.workers, role.tpm and role.tpm / job.workers
-            role.max_concurrency = max(1, role.max_concurrency // job.workers)
-        log = RemoteLog(self._send, job.unbounded_calls)
-        self._client = Client(job.endpoints, share_usd, log, Path())
-        self._run = StepRun(job.step, self._client, job.settings, job.reviews, may_ask=True)
+        self._server, self._name = server, ray.get_runtime_context().get_actor_id()
+        (step, settings, reviews, endpoints, workers), share_usd, spend = ray.get(server.join.remote(self._name))
+        for role in settings.roles().values():  # the endpoints hold these same objects
+            role.rpm, role.tpm = role.rpm and role.rpm / workers, role.tpm and role.tpm / workers
+            role.max_concurrency = max(1, role.max_concurrency // workers)
+        self._client = Client(endpoints, share_usd, RemoteLog(self._send, spend), Path())
+        self._run = StepRun(step, self._client, settings, reviews, may_ask=True)
 
     async def __call__(self, block: Any) -> dict[str, list[int]]:
         rows = [orjson.loads(text) for text in block["row"].to_pylist()]
         await asyncio.wrap_future(self._client.submit(self._run.ask_batch(rows.copy)))
         return {"rows": [len(block)]}
 
-    async def _send(self, operations: list[Operation]) -> dict[str, list[bytes]]:
-        found, is_halted = await self._log_actor.carry_out.remote(self._name, operations)
+    async def _send(self, operations: list[Operation]) -> list[Any]:
+        results, is_halted = await self._server.carry_out.remote(self._name, operations)
         if is_halted:
             self._client.stop.set(Pending("interrupted"))
-        return dict(found)
+        return list(results)

@@ -89,13 +89,9 @@ def write_release(
     release = home / "release" if counts.kept and not plan.until else None
     folder.install(scratch, home)
     projection = project(rows) if counts.pending or screened else None
-    stopped, batch_files = (
-        stopped if counts.pending else None,
-        session.client.batch.paths if session.client.batch else [],
-    )
-    return Result(
-        plan, manifest, home, release, stopped, projection, screened, batch_files, withheld.unchecked, rows, splits
-    )
+    batch_files, unchecked = session.client.batch.paths if session.client.batch else [], withheld.unchecked
+    stopped = stopped if counts.pending else None
+    return Result(plan, manifest, home, release, stopped, projection, screened, batch_files, unchecked, rows, splits)
 
 
 def _test_rows(plan: Plan, rows: Dataset) -> set[int]:

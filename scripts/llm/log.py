@@ -78,10 +78,14 @@ class CallLog:
 
     def hold(self, worst_usd: float | None, entry: int | None = None) -> int:
         """Enter a call's worst case in the ledger, or revise an entry, and return the entry."""
-        return self._db.execute("REPLACE INTO spend VALUES (?, NULL, ?, 0)", (entry, worst_usd)).lastrowid or 0
+        return self.enter(entry, None, worst_usd, is_settled=False)
 
     def settle(self, entry: int | None, billed_usd: float | None, held_usd: float | None) -> None:
-        self._db.execute("REPLACE INTO spend VALUES (?, ?, ?, 1)", (entry, billed_usd, held_usd))
+        self.enter(entry, billed_usd, held_usd, is_settled=True)
+
+    def enter(self, entry: int | None, billed_usd: float | None, held_usd: float | None, is_settled: bool) -> int:
+        values = entry, billed_usd, held_usd, is_settled
+        return self._db.execute("REPLACE INTO spend VALUES (?, ?, ?, ?)", values).lastrowid or 0
 
     def spend(self) -> Spend:
         billed, unknown, unsettled, held, unbounded = self._db.execute(

@@ -1,92 +1,71 @@
 """One call log, written by workers on other machines.
 
-A worker waits for the log server's answer before it sends a call and after it gets the reply, just as a single process
-waits for its disk. So a lost worker loses only the calls that it had in flight, and those stay in the ledger.
+A worker waits for the log server before it sends a call and after it gets the reply, just as a single process waits
+for its disk. So a lost worker loses only the calls that it had in flight, and those stay in the ledger.
 """
 
 import asyncio
-import itertools
-from collections import defaultdict
+import secrets
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 from .log import CallLog, Spend, read_entries
 from .reply import Reply
 
-Operation = tuple[Any, ...]
-Send = Callable[[list[Operation]], Awaitable[dict[str, list[bytes]]]]
+Operation = tuple[Any, ...]  # the name of a CallLog method, and its arguments
 
 
 class LogServer:
-    """Runs beside the log. It carries out workers' operations, and shares out what is left of the budget."""
+    """Runs beside the log. It carries out workers' operations, and divides what is left of the budget among them."""
 
-    def __init__(self, log: CallLog, left_usd: float | None, workers: int) -> None:
-        self._log, self._workers = log, workers
-        self._share_usd = None if left_usd is None else left_usd / workers
-        self._joined: dict[str, bool] = {}
-        self._held_usd: defaultdict[str, float] = defaultdict(float)
-        self._open: dict[tuple[str, int], tuple[int, float]] = {}
+    def open(self, path: Path, left_usd: float | None, workers: int, job: Any) -> None:
+        self._log, self._workers, self._job, self._is_halted = CallLog(path), workers, job, False
+        self._share_usd, self._held_usd = left_usd and left_usd / workers, dict[str, dict[int, float]]()
 
-    def join(self, worker: str) -> float | None:
-        """What a worker may spend. One that was restarted gets what remains of its own share."""
-        has_share = self._joined.setdefault(worker, len(self._joined) < self._workers)
-        self._open = {call: held for call, held in self._open.items() if call[0] != worker}
-        return self._share_usd and (self._share_usd - self._held_usd[worker]) * has_share
+    def join(self, worker: str) -> tuple[Any, float | None, Spend]:
+        """The job, and what the worker may spend. One that was restarted gets what remains of its own share."""
+        held_usd = sum(self._held_usd.setdefault(worker, {}).values())
+        has_share = list(self._held_usd).index(worker) < self._workers
+        return self._job, self._share_usd and (self._share_usd - held_usd) * has_share, self._log.spend()
 
-    def carry_out(self, worker: str, operations: list[Operation]) -> dict[str, list[bytes]]:
-        found = {}
-        for name, *values in operations:
-            if name == "find":
-                found[values[0]] = self._log.entries(values[0])
-            elif name == "add":
-                self._log.add(values[0])
-            else:
-                self._enter(worker, name, *values)
+    def carry_out(self, worker: str, operations: list[Operation]) -> tuple[list[Any], bool]:
+        results = [getattr(self._log, name)(*values) for name, *values in operations]
+        self._held_usd[worker] |= {values[0]: values[2] or 0 for name, *values in operations if name == "enter"}
         self._log.save()
-        return found
+        return results, self._is_halted
 
-    def _enter(self, worker: str, name: str, call: int, held_usd: float | None, billed_usd: float | None) -> None:
-        entry, before_usd = self._open.pop((worker, call), (None, 0.0))
-        self._held_usd[worker] += (held_usd or 0) - before_usd
-        if name == "settle":
-            self._log.settle(entry, billed_usd, held_usd)
-        else:
-            self._open[worker, call] = self._log.hold(held_usd, entry), held_usd or 0
+    def halt(self) -> None:
+        self._is_halted = True
 
 
 class RemoteLog(CallLog):
     """A worker's side. Operations from one turn of the event loop travel together."""
 
-    def __init__(self, send: Send, unbounded_calls: int) -> None:
-        self._send, self._spend, self._calls = send, Spend(0, 0, 0, unbounded_calls), itertools.count(1)
-        self._operations: list[Operation] = []
-        self._sending: asyncio.Task[dict[str, list[bytes]]] | None = None
+    def __init__(self, send: Callable[[list[Operation]], Awaitable[list[Any]]], spend: Spend) -> None:
+        self._send, self._spend, self._operations = send, Spend(0, 0, 0, spend.unbounded_calls), list[Operation]()
+        self._sending: asyncio.Task[list[Any]] | None = None
 
     async def find(self, key: str, max_tokens: int) -> tuple[list[Reply], bool]:
-        self._operations.append(("find", key))
-        return read_entries((await self._sent())[key], max_tokens)
+        at = len(self._operations)
+        self._operations.append(("entries", key))
+        return read_entries((await self.saved())[at], max_tokens)
 
     def add(self, reply: Reply) -> None:
         self._operations.append(("add", reply))
 
-    def hold(self, worst_usd: float | None, entry: int | None = None) -> int:
-        entry = entry or next(self._calls)
-        self._operations.append(("hold", entry, worst_usd, None))
+    def enter(self, entry: int | None, billed_usd: float | None, held_usd: float | None, is_settled: bool) -> int:
+        entry = entry or secrets.randbits(62)  # so that workers need not agree on numbers
+        self._operations.append(("enter", entry, billed_usd, held_usd, is_settled))
         return entry
-
-    def settle(self, entry: int | None, billed_usd: float | None, held_usd: float | None) -> None:
-        self._operations.append(("settle", entry, held_usd, billed_usd))
 
     def spend(self) -> Spend:
         return self._spend
 
-    async def saved(self) -> None:
-        await self._sent()
-
-    def _sent(self) -> "asyncio.Task[dict[str, list[bytes]]]":
+    async def saved(self) -> Any:
         self._sending = self._sending or asyncio.create_task(self._flush())
-        return self._sending
+        return await self._sending
 
-    async def _flush(self) -> dict[str, list[bytes]]:
+    async def _flush(self) -> list[Any]:
         operations, self._operations, self._sending = self._operations, [], None
         return await self._send(operations)
