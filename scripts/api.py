@@ -17,6 +17,7 @@ from .recipes import BUILT_IN, find_recipe, recipe_of
 from .release.export import check_either_layout, export_split
 from .release.fetch import open_release
 from .release.manifest import find_release
+from .release.publish import publish_release
 from .release.validate import RowChecker, check_lines, check_release
 from .sources.decode import TextFile
 from .sources.json_files import read_json
@@ -60,18 +61,12 @@ def build(
     if limit is not None and limit < 1:
         raise UsageError("The limit is a number of source rows, 1 or more.")
     found = find_recipe(recipe)
-    layers = _layers(found, config, settings)
-    layers += [{"exclude": [str(spec) for spec in _several(exclude)]}] if exclude else []
+    layers = _settings_layers(found, config, settings)
+    layers += [{"exclude": [str(spec) for spec in _as_list(exclude)]}] if exclude else []
     layers += [{"endpoint": endpoint}] if endpoint else []
-    options = {
-        "key": key,
-        "budget": budget,
-        "limit": limit,
-        "until": until,
-        "reject_pending": reject_pending,
-        "ray": ray,
-    }
-    return run_build(plan_build(found, _several(source), Path(out) if out else None, layers, **options), quiet, on_step)
+    specs, folder = _as_list(source), Path(out) if out else None
+    options = {"key": key, "budget": budget, "limit": limit, "until": until, "ray": ray}
+    return run_build(plan_build(found, specs, folder, layers, reject_pending=reject_pending, **options), quiet, on_step)
 
 
 def inspect(
@@ -83,8 +78,8 @@ def inspect(
 ) -> Iterator[Row | Rejected]:
     """The rows as read, asking no model. A row that cannot be read comes as a Rejected."""
     found = find_recipe(recipe)
-    loaded = load_settings(found.settings, *_layers(found, config, settings))
-    specs = _several(source) or loaded.source or _several(found.default_source or ())
+    loaded = load_settings(found.settings, *_settings_layers(found, config, settings))
+    specs = _as_list(source) or loaded.source or _as_list(found.default_source or ())
     if not specs:
         raise UsageError("Name what to read with --source.")
     for index, row in enumerate(read_rows(found, open_rows(specs, loaded), loaded)):
@@ -115,10 +110,8 @@ def publish(
     recipe: AnyRecipe | None = None,
 ) -> list[str]:
     """Upload a release in one commit, and say what was done. `confirm` is asked before replacing others' files."""
-    from .release.publish import publish_release
-
     release = find_release(Path(out))
-    layout, sources = recipe_of(release, recipe).layout, _several(include_source)
+    layout, sources = recipe_of(release, recipe).layout, _as_list(include_source)
     return publish_release(release, layout, repo, public=public, dry_run=dry_run, sources=sources, confirm=confirm)
 
 
@@ -137,7 +130,7 @@ def reproduce(
     with open_release(target) as release:
         found = recipe_of(release, recipe)
         folder = Path(out or Path("build/reproduced", found.name))
-        copies = _several(source)
+        copies = _as_list(source)
         copies = copies if isinstance(copies, Sequence) else [save_dataset(copies, folder / "source")]
         return reproduce_release(release, found, folder, copies, quiet, on_step)
 
@@ -161,11 +154,11 @@ def import_batch(out: Location, results: Location) -> Imported:
         return import_results(((record.where, record.fields) for record in records), log)
 
 
-def _layers(recipe: Recipe[Any], config: Location | None, settings: Mapping[str, Any] | None) -> list[Any]:
+def _settings_layers(recipe: Recipe[Any], config: Location | None, settings: Mapping[str, Any] | None) -> list[Any]:
     return [read_toml(Path(config), recipe.settings.path_keys) if config else {}, settings or {}]
 
 
-def _several(source: Location | Sequence[Location]) -> Sequence[Location]:
+def _as_list(source: Location | Sequence[Location]) -> Sequence[Location]:
     return [source] if isinstance(source, str | Path) else source
 
 

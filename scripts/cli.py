@@ -1,4 +1,4 @@
-"""The `rowsmith` command. Libraries are imported by the commands that need them, to keep `--help` quick."""
+"""The `rowsmith` command. To keep `--help` quick, libraries load only when a command uses `rowsmith.NAME`."""
 
 import argparse
 import gc
@@ -11,10 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import __version__
-from .core.errors import Error, Rejected, UsageError
+import rowsmith
 
 PENDING_STATUS, SHOWN_FAULTS = 3, 50
+ENDPOINTS = "openrouter, openai, deepseek, moonshot, huggingface, ollama, local, batch"
 
 
 def main() -> NoReturn:
@@ -22,7 +22,7 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show Japanese is no failure
     status = run(sys.argv[1:])
-    gc.freeze()  # nothing is left to clean up, and looking takes a while
+    gc.freeze()  # skip the slow garbage collection at exit: nothing is left to clean up
     sys.exit(status)
 
 
@@ -31,18 +31,15 @@ def run(words: list[str]) -> int:
     args.words = words
     try:
         return int(args.command(args))
-    except Error as error:
-        print(f"rowsmith: {error}", file=sys.stderr)
-        return error.status
     except KeyboardInterrupt:
         print("\nrowsmith: interrupted. Replies already received are in the call log.", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as in `rowsmith inspect ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
+    except (rowsmith.Error, OSError) as error:
         print(f"rowsmith: {error}", file=sys.stderr)
-        return 1
+        return error.status if isinstance(error, rowsmith.Error) else 1
 
 
 def _build(args: argparse.Namespace) -> int:
@@ -61,10 +58,8 @@ def _build(args: argparse.Namespace) -> int:
 def _inspect(args: argparse.Namespace) -> int:
     import orjson
 
-    from .api import inspect
-
-    for row in inspect(args.recipe, args.source, config=args.config, settings=_settings(args)):
-        if isinstance(row, Rejected):
+    for row in rowsmith.inspect(args.recipe, args.source, config=args.config, settings=_settings(args)):
+        if isinstance(row, rowsmith.Rejected):
             print(row.detail, file=sys.stderr)
         else:
             sys.stdout.buffer.write(orjson.dumps(row) + b"\n")
@@ -73,14 +68,14 @@ def _inspect(args: argparse.Namespace) -> int:
 
 
 def _validate(args: argparse.Namespace) -> int:
-    from .api import validate
+    from .core import UsageError
 
     targets = args.targets or sorted(path.parent for path in Path("build").glob("**/release/manifest.json"))
     if not targets:
         raise UsageError("There is no release under build/. Build one, or name a folder, a file or a Hub id.")
     status = 0
     for target in targets:
-        faults = validate(target, args.recipe)
+        faults = rowsmith.validate(target, args.recipe)
         for fault in faults[:SHOWN_FAULTS]:
             print(fault, file=sys.stderr)
         print(f"{target}: {f'invalid, with {len(faults):,} faults' if faults else 'valid'}")
@@ -89,33 +84,29 @@ def _validate(args: argparse.Namespace) -> int:
 
 
 def _publish(args: argparse.Namespace) -> int:
-    from .api import publish
-
     def confirm(question: str) -> bool:
         return args.replace or (sys.stdin.isatty() and input(f"{question} [y/N] ").strip().lower() in ("y", "yes"))
 
     options = {name: getattr(args, name) for name in ("public", "dry_run", "include_source", "recipe")}
-    print(*publish(args.folder, args.repo, confirm=confirm, **options), sep="\n")
+    print(*rowsmith.publish(args.folder, args.repo, confirm=confirm, **options), sep="\n")
     return 0
 
 
 def _reproduce(args: argparse.Namespace) -> int:
-    from .api import reproduce
-
-    verdict = reproduce(args.target, args.out, source=args.source, recipe=args.recipe)
+    verdict = rowsmith.reproduce(args.target, args.out, source=args.source, recipe=args.recipe)
     print(verdict)
     return 0 if verdict.identical else 1
 
 
 def _export(args: argparse.Namespace) -> int:
-    from .api import export
-
-    rows = export(args.folder, args.layout, args.to, split=args.split, recipe=args.recipe)
+    rows = rowsmith.export(args.folder, args.layout, args.to, split=args.split, recipe=args.recipe)
     print(f"{args.to}: {rows:,} rows")
     return 0
 
 
 def _app(args: argparse.Namespace) -> int:
+    from .core import UsageError
+
     if not importlib.util.find_spec("gradio"):
         raise UsageError('The app needs the `app` extra: run `make app`, or pip install ".[app]" in a clone.')
     from .app.page import launch
@@ -132,11 +123,9 @@ def _space(args: argparse.Namespace) -> int:
 
 
 def _import(args: argparse.Namespace) -> int:
-    from .api import import_batch
-
     status = 0
     for results in args.results:
-        imported = import_batch(args.folder, results)
+        imported = rowsmith.import_batch(args.folder, results)
         for failure in imported.failures[:SHOWN_FAULTS]:
             print(failure, file=sys.stderr)
         print(f"{results}: {imported.added:,} imported, {imported.known:,} known, {len(imported.failures):,} failed.")
@@ -151,28 +140,25 @@ def _parser() -> argparse.ArgumentParser:
         description="Turn a source of questions into a validated, documented, published training set.",
         epilog="Exit status: 0 done, 1 failed or invalid, 2 bad usage or unreadable input, 3 rows pending.",
     )
-    parser.add_argument("--version", action="version", version=f"rowsmith {__version__}")
+    parser.add_argument("--version", action="version", version=f"rowsmith {rowsmith.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    repeatable = {"nargs": "+", "action": "extend", "default": []}
 
     def command(name: str, run: Callable[[argparse.Namespace], int], purpose: str) -> Callable[..., Any]:
         added = commands.add_parser(name, help=purpose, description=purpose)
         added.set_defaults(command=run)
         return added.add_argument
 
-    def reading(add: Callable[..., Any]) -> Callable[..., Any]:
+    def add_source_options(add: Callable[..., Any]) -> None:
         add("recipe", metavar="RECIPE", help="knowledge-qa, medical-sba, or a .py file")
-        add("--source", nargs="+", action="extend", default=[], metavar="PATH|HUB_ID", help="files or a Hub dataset")
+        add("--source", **repeatable, metavar="PATH|HUB_ID", help="files or a Hub dataset")
         add("--config", metavar="FILE.toml", help="a settings file")
         add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as answerer.model=NAME")
-        return add
 
-    add = reading(command("build", _build, "build a dataset; with no source or endpoint, the bundled example"))
+    add = command("build", _build, "build a dataset; with no source or endpoint, the bundled example")
+    add_source_options(add)
     add("--out", metavar="DIR", help="the output folder (default: build/RECIPE)")
-    add(
-        "--endpoint",
-        metavar="NAME|URL",
-        help="openrouter, openai, deepseek, moonshot, huggingface, ollama, local, batch",
-    )
+    add("--endpoint", metavar="NAME|URL", help=ENDPOINTS)
     add("--budget", type=_budget, metavar="USD|none", help="the most that the folder may spend; without it, a sample")
     add("--limit", type=int, metavar="N", help="read only the first N source rows")
     add("--exclude", action="append", default=[], metavar="PATH|HUB_ID", help="reject overlap with this evaluation set")
@@ -180,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--ray", nargs="?", const="", metavar="ADDRESS", help="ask the models from a Ray cluster")
     add("--reject-pending", action="store_true", help="reject the rows that are still pending at the end")
 
-    reading(command("inspect", _inspect, "print a source's rows as they are read, asking no model"))
+    add_source_options(command("inspect", _inspect, "print a source's rows as they are read, asking no model"))
 
     add = command("validate", _validate, "check a release or a JSON Lines file")
     add("targets", nargs="*", metavar="DIR|FILE|HUB_ID", help="default: every release under build/")
@@ -199,25 +185,12 @@ def _parser() -> argparse.ArgumentParser:
     add = command("reproduce", _reproduce, "rebuild a release from its source and recorded replies, with no key")
     add("target", metavar="DIR|HUB_ID")
     add("--out", metavar="DIR", help="default: build/reproduced/RECIPE")
-    add(
-        "--source",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="PATH",
-        help="your copies of its source and glossary",
-    )
+    add("--source", **repeatable, metavar="PATH", help="your copies of its source and glossary")
     add("--recipe", help=own_recipe)
 
     add = command("export", _export, "write a release's rows in another layout")
     add("folder", metavar="DIR")
-    add(
-        "--as",
-        dest="layout",
-        required=True,
-        metavar="LAYOUT",
-        help="reasoning-content, think-tags, parquet or sdg-loom",
-    )
+    add("--as", dest="layout", required=True, help="reasoning-content, think-tags, parquet or sdg-loom")
     add("--to", required=True, metavar="FILE")
     add("--split", default="train", help="train, test or needs_review")
     add("--recipe", help=own_recipe)
@@ -239,6 +212,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _settings(args: argparse.Namespace) -> dict[str, str]:
+    from .core import UsageError
+
     if not all("=" in pair for pair in args.set):
         raise UsageError("--set takes KEY=VALUE, as in --set answerer.temperature=0.6")
     return dict(pair.split("=", 1) for pair in args.set)

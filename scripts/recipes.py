@@ -24,7 +24,7 @@ def find_recipe(recipe: str | Recipe[Any]) -> Recipe[Any]:
 
 
 def recipe_of(release: Path, given: str | Recipe[Any] | None) -> Recipe[Any]:
-    """A release may be a stranger's, so the name in its manifest is never taken for a file to run."""
+    """The recipe that made a release. The manifest may be untrusted, so its recipe name is never run as a file."""
     name = read_manifest(release).recipe
     recipe = find_recipe(given) if given else _built_in(name)
     if recipe.name != name:

@@ -9,7 +9,7 @@ class Budget:
     def __init__(self, cap_usd: float | None, spent_usd: float) -> None:
         self.cap_usd, self.spent_usd = cap_usd, spent_usd
         self._reserved_usd, self._calls = 0.0, 0
-        self._turn, self._released = asyncio.Lock(), asyncio.Event()
+        self._lock, self._released = asyncio.Lock(), asyncio.Event()
 
     @property
     def left_usd(self) -> float:
@@ -17,13 +17,13 @@ class Budget:
 
     async def reserve(self, worst_usd: float) -> None:
         if self.cap_usd is not None:
-            async with self._turn:
-                # A kill leaves calls in flight counted at their worst, so together they get half of what is left.
+            async with self._lock:
+                # If the process is killed, calls in flight are charged their worst-case cost.
+                # So together they may reserve only half of what is left.
                 while self._calls and self._reserved_usd + worst_usd > self.left_usd / 2:
                     self._released.clear()
                     await self._released.wait()
-                if worst_usd > max(self.left_usd, 0):
-                    left = max(self.left_usd, 0)
+                if worst_usd > (left := max(self.left_usd, 0)):
                     raise Pending("budget", f"${left:.4f} of the budget is left, and a call may cost ${worst_usd:.4f}.")
         self._reserved_usd += worst_usd
         self._calls += 1

@@ -1,4 +1,4 @@
-"""How each provider spells a request."""
+"""How each provider's request format differs."""
 
 import re
 from dataclasses import dataclass, field

@@ -10,9 +10,9 @@ from ..core import Role, Settings, UsageError
 from .dialects import DIALECTS, Dialect
 
 OWN_KEY_ENV = "ROWSMITH_API_KEY"
-PROVIDERS = [name for name, dialect in DIALECTS.items() if dialect.url]
+PROVIDERS = {name: dialect.url for name, dialect in DIALECTS.items() if dialect.url}
 CHOICES = f"{', '.join(PROVIDERS)}, local, batch, or the URL of any OpenAI-compatible server"
-_HOSTS = {urlsplit(DIALECTS[name].url).netloc: DIALECTS[name] for name in PROVIDERS}
+_HOSTS = {urlsplit(url).netloc: DIALECTS[name] for name, url in PROVIDERS.items()}
 _HOSTS |= {"127.0.0.1:11434": DIALECTS["ollama"], "api.moonshot.cn": DIALECTS["moonshot"]}
 
 
@@ -57,7 +57,7 @@ class Endpoints:
         return self._found[route]
 
     def check(self) -> None:
-        """Raise if a role has nowhere to go."""
+        """Raise if a role has no valid endpoint."""
         for role in self.roles:
             self.of(role)
 
@@ -73,9 +73,7 @@ def resolve(role: Role, default: str, key: str | None = None) -> Endpoint:
         return Endpoint("", DIALECTS[role.dialect or "generic"], kind="batch")
     if not name:
         raise UsageError(f"Say where replies come from. Set OPENROUTER_API_KEY, or give --endpoint: {CHOICES}.")
-    url = (
-        DIALECTS[name.lower()].url if name.lower() in PROVIDERS else name.rstrip("/").removesuffix("/chat/completions")
-    )
+    url = PROVIDERS.get(name.lower()) or name.rstrip("/").removesuffix("/chat/completions")
     try:
         parts = urlsplit(url)
         is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

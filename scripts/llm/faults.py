@@ -14,7 +14,7 @@ Kind = Literal[
     "timeout",
     "context_length",  # reject the row
     "moderation",
-    "bad_request",  # the row's fault or the settings'; other rows tell which
+    "bad_request",  # caused by the row, or by the settings if every row fails
     "bad_key",  # stop the build
     "no_credit",
     "unknown_model",
@@ -47,7 +47,7 @@ class Fault(Exception):
 
 
 def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
-    text, wait_s = str(error).lower(), _asked_wait(headers)
+    text, wait_s = str(error).lower(), _retry_after(headers)
     kind: Kind
     if status == 401:
         kind = "bad_key"
@@ -71,7 +71,7 @@ def classify(status: int, error: Any, headers: Mapping[str, str]) -> Fault:
     return Fault(kind, f"HTTP {status}: {' '.join(str(message).split())[:300]}", wait_s, billed)
 
 
-def _asked_wait(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
     with suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with suppress(KeyError, ValueError):

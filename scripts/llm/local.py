@@ -3,9 +3,9 @@
 import asyncio
 import importlib.util
 import socket
-import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from ..core import Error, UsageError
 
@@ -28,9 +28,7 @@ class LocalServer:
         self.url, self._log_path = f"http://127.0.0.1:{self._port}/v1", log_path
         command = [sys.executable, "-c", _SERVER, "serve", "--host", "127.0.0.1", "--port", str(self._port)]
         with log_path.open("wb") as log:  # in a session of its own, so that Ctrl-C lets calls in flight finish
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
-            )
+            self._process = Popen(command, stdin=PIPE, stdout=log, stderr=log, start_new_session=True)
 
     async def ready(self) -> None:
         for _ in range(STARTUP_S * 5):

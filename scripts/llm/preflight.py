@@ -11,7 +11,7 @@ from .faults import REMEDIES, Fault
 
 
 def check_role(role: Role, endpoint: Endpoint) -> None:
-    """What can be told without the network."""
+    """The checks that need no network."""
     if endpoint.lacks_key:
         raise UsageError(f"{endpoint.key_env} is not set. Export your {endpoint.dialect.name} key under that name.")
     if role.reasoning == "required" and not endpoint.dialect.traces:

@@ -7,7 +7,7 @@ from typing import Any
 from ..core import Role
 from .dialects import Dialect
 
-# OpenRouter lists its cheapest host's price. Allowing half as much again keeps other hosts available.
+# OpenRouter lists its cheapest host's price. Allowing 50% more keeps other hosts available.
 HEADROOM = 1.5
 
 
@@ -28,7 +28,7 @@ class Price:
         return self.of(prompt_tokens, completion_tokens) * self.headroom * 1.05  # 5% is OpenRouter's BYOK fee
 
     def ceiling(self) -> dict[str, float]:
-        """OpenRouter's `max_price`, which keeps calls away from dearer hosts."""
+        """OpenRouter's `max_price`, which keeps calls away from more expensive hosts."""
         prompt, completion = round(self.prompt * self.headroom, 6), round(self.completion * self.headroom, 6)
         return {"prompt": prompt, "completion": completion, "request": 0}
 
@@ -45,7 +45,7 @@ def find_price(role: Role, dialect: Dialect, listed: dict[str, Any]) -> Price | 
         cached = float(pricing["input_cache_read"]) * 1e6 if pricing.get("input_cache_read") else None
         if min(prompt, completion) >= 0:  # a router model lists -1
             return Price(prompt, completion, cached, headroom)
-    with suppress(LookupError, TypeError, ValueError):  # Hugging Face: per million and per host; assume the dearest
+    with suppress(LookupError, TypeError, ValueError):  # Hugging Face: per million and per host; assume the highest
         hosts = listed["providers"]
         named = [host for host in hosts if role.model.endswith(f":{host.get('provider')}")]
         prices = [host["pricing"] for host in named or hosts if host.get("pricing")]

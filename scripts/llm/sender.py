@@ -23,7 +23,7 @@ from .request import Request
 from .stop import Stop
 
 MAX_FAILURES = 8  # failed attempts before a row is left pending; a time-out counts as three
-OUTAGE = 10  # failures in a row that mean the endpoint is at fault, not the rows
+OUTAGE_FAILURES = 10  # failures in a row that mean the endpoint is at fault, not the rows
 LONGEST_WAIT_S = 900
 
 
@@ -36,7 +36,7 @@ class Sender:
     budget: Budget
     log: CallLog
     stop: Stop
-    _places: "itertools.count[int]" = field(default_factory=itertools.count)
+    _queue_order: "itertools.count[int]" = field(default_factory=itertools.count)
     _has_served: bool = False
     _failures: int = 0
     _failing_since: float = 0
@@ -47,27 +47,27 @@ class Sender:
         fields, sent = spell(request, dialect)
         if dialect.takes_max_price and self.price:
             fields["provider"] = {"max_price": self.price.ceiling()}
-        body, place, tries, failures = orjson.dumps(fields), next(self._places), 0, 0
+        body, position, tries, failures = orjson.dumps(fields), next(self._queue_order), 0, 0
         while True:
             reply = Reply(key, role.max_tokens, public_name(role.model), dialect.name, sent)
-            slot, fault = await self._attempt(body, place, reply)
+            slot, fault = await self._attempt(body, position, reply)
             if not fault:
                 self._has_served, self._failures = True, 0
                 self.limiter.served(slot, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0))
                 return reply
             wait_s = fault.wait_s or min(0.25 * 2 ** min(tries, 5), 8) * random.uniform(0.5, 1)
-            self._react(fault, slot, wait_s)
+            self._handle_fault(fault, slot, wait_s)
             tries += 1
-            if fault.kind != "busy" and self._failures < OUTAGE:
+            if fault.kind != "busy" and self._failures < OUTAGE_FAILURES:
                 failures += 3 if fault.kind == "timeout" else 1
             if not self.stop.cause and (failures >= MAX_FAILURES or fault.kind == "bad_request"):
                 raise Pending("provider", fault.message)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.stop.event.wait(), wait_s)
 
-    async def _attempt(self, body: bytes, place: int, reply: Reply) -> tuple[Slot, Fault | None]:
+    async def _attempt(self, body: bytes, position: int, reply: Reply) -> tuple[Slot, Fault | None]:
         self.stop.check()
-        # No tokenizer makes more than a token of each byte, and the body's own syntax outweighs a chat template.
+        # An upper bound: a byte is at most one token, and the body's JSON syntax is longer than any chat template.
         worst = self.price.at_most(len(body), reply.max_tokens) if self.price else None
         try:
             await self.budget.reserve(worst or 0)
@@ -76,7 +76,7 @@ class Sender:
             raise
         held = 0.0
         try:
-            slot = await self.limiter.acquire(place, len(body) // 3 + reply.max_tokens)
+            slot = await self.limiter.acquire(position, len(body) // 3 + reply.max_tokens)
             self.stop.check()
             assert slot
             if worst is None and self.connection.endpoint.is_free:
@@ -117,12 +117,12 @@ class Sender:
             self.stop.set(Error(f"{message} Give the real price as {self.role.name}.price_in and price_out."))
         return held or 0
 
-    def _react(self, fault: Fault, slot: Slot, wait_s: float) -> None:
+    def _handle_fault(self, fault: Fault, slot: Slot, wait_s: float) -> None:
         """Slow down, or stop the build, as the fault calls for."""
         now, endpoint = time.monotonic(), self.connection.endpoint
         self._failing_since = self._failing_since if self._failures else now
         self._failures += 1
-        is_outage, is_overdue = self._failures >= OUTAGE, now - self._failing_since > self.role.patience_s
+        is_outage, is_overdue = self._failures >= OUTAGE_FAILURES, now - self._failing_since > self.role.patience_s
         message = f"{endpoint.name}, {self.role.name}: {fault.message.rstrip('.')}."
         if fault.kind in REMEDIES and (fault.kind != "bad_request" or (is_outage and not self._has_served)):
             key_env = endpoint.key_env or f"the variable that {self.role.name}.key_env names"

@@ -1,4 +1,4 @@
-"""The switch that ends a build's spending: calls in flight finish, and no other starts."""
+"""Stop a build's spending: calls in flight finish, and no new call starts."""
 
 import asyncio
 from collections.abc import Callable

@@ -40,7 +40,7 @@ def export_split(release: Path, layout: Layout, split: str, name: str, to: Path)
     to.parent.mkdir(parents=True, exist_ok=True)
     draft = to.with_name(f".{to.name}.part")
     if name == "parquet":
-        _write_parquet(lambda: read_config(release, "default", [split]), draft)
+        _write_parquet(release, split, draft)
     else:
         rows = zip(read_config(release, "default", [split]), read_config(release, "provenance", [split]), strict=True)
         with draft.open("wb") as file:
@@ -67,11 +67,11 @@ def _lay_out(name: str, row: Row, provenance: Row) -> Row:
     return row | {"messages": [CHAT_LAYOUTS[name](message) for message in row["messages"]]}
 
 
-def _write_parquet(read: Callable[[], Iterator[Row]], path: Path) -> None:
+def _write_parquet(release: Path, split: str, path: Path) -> None:
     import pyarrow.parquet
 
     def blocks() -> Iterator[list[Row]]:
-        rows = read()
+        rows = read_config(release, "default", [split])
         return iter(lambda: list(itertools.islice(rows, 2000)), [])
 
     # Types come from every block, since the first may hold only nulls or empty lists.

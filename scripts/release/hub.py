@@ -4,25 +4,22 @@ import hashlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import huggingface_hub as hf  # quick to import: it loads each name on first use
 
 from ..core import Error, UsageError
 from ..sources.source import HUB_ID, sha256_of
 from .manifest import MANIFEST, Manifest, read_manifest
 
-if TYPE_CHECKING:
-    from huggingface_hub import RepoFile
-
-Files = Mapping[str, "RepoFile"]
+Files = Mapping[str, "hf.RepoFile"]
 
 
 class Hub:
     def __init__(self, repo: str, kind: str = "dataset") -> None:
-        from huggingface_hub import HfApi
-
         if not HUB_ID.fullmatch(repo):
             raise UsageError(f'"{repo}" is not a repository. Name it as OWNER/NAME (with make, REPO=OWNER/NAME).')
-        self.repo, self.kind, self.api = repo, kind, HfApi()
+        self.repo, self.kind, self.api = repo, kind, hf.HfApi()
         self.url = f"{self.api.endpoint}/{kind}s/{repo}"
 
     @contextmanager
@@ -40,9 +37,7 @@ class Hub:
 
     def open_for_writing(self, public: bool) -> tuple[str, bool]:
         """Create the repository if need be. Return its head, and whether it is public."""
-        from huggingface_hub import get_token
-
-        if not get_token():
+        if not hf.get_token():
             raise UsageError("There is no Hub token. Log in with `hf auth login`, or set HF_TOKEN.")
         if not self.api.repo_exists(self.repo, repo_type=self.kind):
             sdk = "gradio" if self.kind == "space" else None
@@ -53,16 +48,14 @@ class Hub:
         return str(info.sha), not info.private
 
     def files(self, commit: str) -> Files:
-        from huggingface_hub import RepoFile
-
         tree = self.api.list_repo_tree(self.repo, repo_type=self.kind, revision=commit, recursive=True)
-        return {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
+        return {entry.path: entry for entry in tree if isinstance(entry, hf.RepoFile)}
 
     def download(self, name: str, commit: str, folder: Path) -> None:
         self.api.hf_hub_download(self.repo, name, repo_type=self.kind, revision=commit, local_dir=folder)
 
     def manifest(self, commit: str, files: Files, folder: Path) -> Manifest | None:
-        """The manifest at a commit, if that is a release of ours."""
+        """The manifest at a commit, or None if the commit is not a rowsmith release."""
         if MANIFEST not in files:
             return None
         self.download(MANIFEST, commit, folder)
@@ -72,27 +65,26 @@ class Hub:
             return None
 
     def commit(
-        self, parent: str, there: Files, uploads: Mapping[str, Path], stale: Collection[str], message: str
+        self, parent: str, remote: Files, uploads: Mapping[str, Path], stale: Collection[str], message: str
     ) -> str:
         """Make one commit on `parent`, or none if nothing would change. Return the commit that holds the files."""
-        from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 
         def missing_from(files: Files) -> list[str]:
             return [name for name, path in uploads.items() if name not in files or not _is_same(path, files[name])]
 
-        changed = missing_from(there)
+        changed = missing_from(remote)
         if not changed and not stale:
             return parent
-        if ignored := self._find_ignored(changed):  # `create_commit` would drop it in silence
+        if ignored := self._find_ignored(changed):  # `create_commit` would skip the file without an error
             raise Error(f"The .gitignore of {self.url} would leave out {ignored}. Nothing was published.")
-        adds = [CommitOperationAdd(name, uploads[name]) for name in changed]
-        operations: list[Any] = [*adds, *map(CommitOperationDelete, sorted(stale))]
+        adds = [hf.CommitOperationAdd(name, uploads[name]) for name in changed]
+        operations: list[Any] = [*adds, *map(hf.CommitOperationDelete, sorted(stale))]
         try:
             made = self.api.create_commit(
                 self.repo, operations, commit_message=message, repo_type=self.kind, parent_commit=parent
             )
             return str(made.oid)
-        except Exception:  # a commit whose answer was lost may have landed all the same
+        except Exception:  # the commit may have succeeded even though its response was lost
             head = str(self.api.repo_info(self.repo, repo_type=self.kind).sha)
             now = self.files(head)
             if missing_from(now) or now.keys() & set(stale):
@@ -101,21 +93,19 @@ class Hub:
 
     def _find_ignored(self, names: list[str]) -> str | None:
         """The first file that .gitignore drops. The Hub's HTTP API reports this, but `HfApi` does not pass it on."""
-        from huggingface_hub import get_session, get_token, hf_raise_for_status
-
         url = f"{self.api.endpoint}/api/{self.kind}s/{self.repo}/preupload/main"
-        headers = {"Authorization": f"Bearer {get_token()}"}
+        headers = {"Authorization": f"Bearer {hf.get_token()}"}
         for start in range(0, len(names), 256):  # the Hub limits the files in one request
             files = [{"path": name, "size": 0, "sample": ""} for name in names[start : start + 256]]
-            response = get_session().post(url, json={"files": files}, headers=headers, timeout=60)
-            hf_raise_for_status(response)
+            response = hf.get_session().post(url, json={"files": files}, headers=headers, timeout=60)
+            hf.hf_raise_for_status(response)
             for file in response.json()["files"]:
                 if file["shouldIgnore"]:
                     return str(file["path"])
         return None
 
 
-def _is_same(path: Path, file: "RepoFile") -> bool:
+def _is_same(path: Path, file: "hf.RepoFile") -> bool:
     size = path.stat().st_size
     if size != file.size:
         return False

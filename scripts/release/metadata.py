@@ -17,8 +17,7 @@ _TYPES = {"string": "string", "integer": "int64", "number": "float64", "boolean"
 def front_matter(manifest: Manifest, layout: Layout) -> Row:
     settings = manifest.settings
     matter: Row = {"pretty_name": manifest.recipe, "language": [settings["language"]]} | layout.metadata
-    if settings["title"]:
-        matter["pretty_name"] = settings["title"]
+    matter["pretty_name"] = settings["title"] or matter["pretty_name"]
     if matter["language"] == ["any"]:
         matter["language"] = ["multilingual"]
     if settings["license"]:

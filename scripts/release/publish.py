@@ -11,7 +11,7 @@ from .hub import Hub
 from .manifest import MANIFEST, Manifest, read_manifest
 from .validate import check_release
 
-_UNFIT = {
+_NOT_PUBLISHABLE = {
     "example": "is the bundled example",
     "sample": "is a sample; build again with --budget",
     "partial": "is partial; build again to finish it, with --reject-pending if need be",
@@ -29,7 +29,7 @@ def publish_release(
     confirm: Callable[[str], bool],
 ) -> list[str]:
     hub, manifest = Hub(repo), read_manifest(release)
-    _check_fit(release, manifest, layout, public)
+    _check_publishable(release, manifest, layout, public)
     uploads = {name: release / name for name in (*manifest.files, MANIFEST)} | _find_sources(manifest, sources)
     version = manifest.settings["version"]
     if dry_run:
@@ -37,18 +37,18 @@ def publish_release(
         return [f"Would publish {version} to {hub.url} ({'public' if public else 'private'}), in bytes:", *listing]
     with hub.errors(), TemporaryDirectory() as scratch:
         head, is_public = hub.open_for_writing(public)
-        there = hub.files(head)
-        earlier = hub.manifest(head, there, Path(scratch, "head"))
-        ours = {MANIFEST, *earlier.files, *earlier.local_inputs()} if earlier else set()
-        theirs = there.keys() - ours - {".gitattributes"}
-        if theirs and (not earlier or theirs & uploads.keys()):
-            lost = ", ".join(sorted(theirs & uploads.keys())) or "none"
+        remote = hub.files(head)
+        earlier = hub.manifest(head, remote, Path(scratch, "head"))
+        our_files = {MANIFEST, *earlier.files, *earlier.local_inputs()} if earlier else set()
+        other_files = remote.keys() - our_files - {".gitattributes"}
+        if other_files and (not earlier or other_files & uploads.keys()):
+            lost = ", ".join(sorted(other_files & uploads.keys())) or "none"
             question = f"{hub.url} holds files that rowsmith did not write (to be overwritten: {lost})."
             if not confirm(f"{question} Publish anyway?"):
                 raise Error(f"{question} Nothing was published. To go ahead, add --replace.")
         is_tagged = _check_tag(hub, version, manifest, Path(scratch, "tag"))
-        stale = (ours & there.keys()) - uploads.keys()
-        commit = hub.commit(head, there, uploads, stale, f"Release {version}")
+        stale = (our_files & remote.keys()) - uploads.keys()
+        commit = hub.commit(head, remote, uploads, stale, f"Release {version}")
         if not is_tagged:
             _tag(hub, version, commit)
     done = "is already up to date" if commit == head else f"now holds {version}, in commit {commit[:12]}"
@@ -58,9 +58,9 @@ def publish_release(
     return lines
 
 
-def _check_fit(release: Path, manifest: Manifest, layout: Layout, public: bool) -> None:
-    if manifest.status in _UNFIT:
-        raise Error(f"{release} {_UNFIT[manifest.status]}. It is not to be published.")
+def _check_publishable(release: Path, manifest: Manifest, layout: Layout, public: bool) -> None:
+    if manifest.status in _NOT_PUBLISHABLE:
+        raise Error(f"{release} {_NOT_PUBLISHABLE[manifest.status]}. It is not to be published.")
     if faults := check_release(release, layout):
         raise Error("\n".join([f"{release} is invalid:", *faults[:20]]))
     if public and (manifest.settings["license"] in (None, "unknown") or not manifest.settings["source_credit"]):
@@ -73,13 +73,13 @@ def _check_fit(release: Path, manifest: Manifest, layout: Layout, public: bool) 
 def _find_sources(manifest: Manifest, sources: Sequence[str | Path]) -> dict[str, Path]:
     names = {sha256: name for name, sha256 in manifest.local_inputs().items()}
     found = files_by_hash(sources)
-    if strangers := [path for sha256, path in found.items() if sha256 not in names]:
-        raise UsageError(f"{strangers[0]} is not one of the files that this release was built from.")
+    if unknown := [path for sha256, path in found.items() if sha256 not in names]:
+        raise UsageError(f"{unknown[0]} is not one of the files that this release was built from.")
     return {names[sha256]: path for sha256, path in found.items()}
 
 
 def _check_tag(hub: Hub, version: str, manifest: Manifest, scratch: Path) -> bool:
-    """Whether the version is tagged already, which it may be only for the same data."""
+    """Return whether the version is already tagged. Raise if that tag holds different data."""
     from huggingface_hub.errors import RevisionNotFoundError
 
     try:

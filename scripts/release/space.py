@@ -9,18 +9,18 @@ from ..core import Error, UsageError
 from ..core.paths import CARDS, EXAMPLES, PACKAGE, SCHEMAS, SPACE
 from .hub import Hub
 
-_KINDS = (".py", ".txt", ".md", ".json", ".jsonl", ".toml", ".jinja", ".css")
+_SUFFIXES = (".py", ".txt", ".md", ".json", ".jsonl", ".toml", ".jinja", ".css")
 
 
 def write_space(folder: Path) -> Path:
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty. Name a new folder.")
     examples = [path.parent for path in EXAMPLES.glob("*/replies.jsonl")]
-    homes = {PACKAGE: "rowsmith", SCHEMAS: "rowsmith/schemas", CARDS: "rowsmith/cards", SPACE: "."}
-    for origin, home in (homes | {path: f"rowsmith/examples/{path.name}" for path in examples}).items():
+    targets = {PACKAGE: "rowsmith", SCHEMAS: "rowsmith/schemas", CARDS: "rowsmith/cards", SPACE: "."}
+    for origin, target in (targets | {path: f"rowsmith/examples/{path.name}" for path in examples}).items():
         for path in origin.rglob("*"):
-            if path.suffix in _KINDS and not (origin == PACKAGE and path.is_relative_to(EXAMPLES)):
-                copy = folder / home / path.relative_to(origin)
+            if path.suffix in _SUFFIXES and not (origin == PACKAGE and path.is_relative_to(EXAMPLES)):
+                copy = folder / target / path.relative_to(origin)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
     # Ranges, not pins: a Space resolves these together with its own gradio[oauth,mcp], which caps some of them.
@@ -36,9 +36,9 @@ def upload_space(repo: str, public: bool) -> str:
         uploads = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
         with hub.errors():
             head, _ = hub.open_for_writing(public)
-            there = hub.files(head)
-            if "rowsmith/__init__.py" not in there and there.keys() - {".gitattributes", "README.md"}:
+            remote = hub.files(head)
+            if "rowsmith/__init__.py" not in remote and remote.keys() - {".gitattributes", "README.md"}:
                 raise Error(f"{hub.url} holds another app. Name a new Space.")
-            stale = {name for name in there if name.startswith("rowsmith/")} - uploads.keys()
-            hub.commit(head, there, uploads, stale, "Update the rowsmith app")
+            stale = {name for name in remote if name.startswith("rowsmith/")} - uploads.keys()
+            hub.commit(head, remote, uploads, stale, "Update the rowsmith app")
     return hub.url

@@ -30,8 +30,8 @@ def check_release(release: Path, layout: Layout) -> list[str]:
         if sha256_of(release / name) != file.sha256:
             faults.append(f"{name}: its SHA-256 is not the one in {MANIFEST}; it has changed since the build")
     for folder in {name.split("/")[0] for name in manifest.files if "/" in name}:
-        strays = (f"{folder}/{path.name}" for path in (release / folder).iterdir() if not path.name.startswith("."))
-        faults += (f"{name}: not listed in {MANIFEST}" for name in strays if name not in manifest.files)
+        present = (f"{folder}/{path.name}" for path in (release / folder).iterdir() if not path.name.startswith("."))
+        faults += (f"{name}: not listed in {MANIFEST}" for name in present if name not in manifest.files)
     return faults
 
 

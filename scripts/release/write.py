@@ -17,6 +17,8 @@ from .card import write_card
 from .files import REPLIES, REVIEWS, WITHHELD, data_path
 from .manifest import MANIFEST, Counts, File, Loss, Manifest, ModelUse
 
+ModelSettings = tuple[str, str | None, float | None, str | None]  # model, host, temperature, effort
+
 
 class ReleaseWriter:
     """Takes rows in source order: `row` with its bookkeeping columns, and `fields` as a step would see it."""
@@ -27,21 +29,15 @@ class ReleaseWriter:
         self._open, self._files = ExitStack(), dict[str, BinaryIO]()
         self._lines: Counter[str] = Counter()
         self._losses: Counter[tuple[Any, str, str]] = Counter()
-        self._uses: Counter[tuple[str, str, str | None, float | None, str | None]] = Counter()
+        self._calls_by_role = defaultdict[str, Counter[ModelSettings]](Counter)
         self._replayed: set[str] = set()
         self._has_siblings = has_siblings  # some source row became several, so its index no longer names one row
-        self._source_index, self._inherited = -1, set[str]()  # the calls and decisions already counted for that row
+        self._source_index, self._counted = -1, set[str]()  # the calls and decisions already counted for that row
 
     def __enter__(self) -> Self:
-        for name in (
-            "rejected.jsonl",
-            "pending.jsonl",
-            "unfinished.jsonl",
-            f"release/{REPLIES}",
-            f"release/{WITHHELD}",
-        ):
-            (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            (self._scratch / name).touch()
+        reports = ("rejected.jsonl", "pending.jsonl", "unfinished.jsonl")
+        for name in (*reports, f"release/{REPLIES}", f"release/{WITHHELD}"):  # these exist even when empty
+            self._create(name)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -60,20 +56,19 @@ class ReleaseWriter:
         provenance |= row_usage(calls) | {"host": fields.get("host", calls[-1]["host"] if calls else None)}
         provenance["text_hash"] = row["text_hash"] or layout.text_hash(finished)
         provenance["review_status"] = review_status(review["texts"]) if review else "unreviewed"
-        self._write(
-            f"release/{data_path('provenance', split)}", provenance | {n: fields.get(n) for n in layout.provenance}
-        )
+        provenance |= {name: fields.get(name) for name in layout.provenance}
+        self._write(f"release/{data_path('provenance', split)}", provenance)
         for decision in row["decisions"]:
-            if decision["text_hash"] not in self._inherited:
+            if decision["text_hash"] not in self._counted:
                 self.decisions[decision["decision"]] += 1
                 self._write(f"release/{REVIEWS}", decision)
         for call in calls:
-            use = call["role"], call["model"], call["host"], call["sent"].get("temperature"), call["sent"].get("effort")
-            self._uses[use] += call["key"] not in self._inherited
+            use = call["model"], call["host"], call["sent"].get("temperature"), call["sent"].get("effort")
+            self._calls_by_role[call["role"]][use] += call["key"] not in self._counted
             for entry in self._logged(call["key"]) if call["key"] not in self._replayed else ():
                 self._write(f"release/{REPLIES}", entry)
             self._replayed.add(call["key"])
-        self._inherited.update((call["key"] for call in calls), (each["text_hash"] for each in row["decisions"]))
+        self._counted.update((call["key"] for call in calls), (each["text_hash"] for each in row["decisions"]))
         return split
 
     def keep_unfinished(self, row: Row, fields: Row) -> str:
@@ -98,10 +93,7 @@ class ReleaseWriter:
         return sorted(losses, key=lambda loss: ((*steps, loss.step).index(loss.step), -loss.rows, loss.reason))
 
     def models(self) -> list[ModelUse]:
-        by_role: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
-        for (role, *use), calls in self._uses.items():
-            by_role[role].append((*use, calls))
-        return [_model_use(role, uses) for role, uses in by_role.items()]
+        return [_model_use(role, uses) for role, uses in self._calls_by_role.items()]
 
     def finish(self, manifest: Manifest) -> None:
         """Add the schema, the card and the manifest, once every row is written."""
@@ -123,18 +115,21 @@ class ReleaseWriter:
         setattr(self.counts, status, getattr(self.counts, status) + 1)
         if row["source_index"] != self._source_index:
             self.counts.source += 1
-            self._source_index, self._inherited = row["source_index"], set()
+            self._source_index, self._counted = row["source_index"], set()
+
+    def _create(self, name: str) -> None:
+        path = self._scratch / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._files[name] = self._open.enter_context(path.open("wb", buffering=1 << 20))
 
     def _write(self, name: str, value: Row | bytes) -> None:
         if name not in self._files:
-            path = self._scratch / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._files[name] = self._open.enter_context(path.open("wb", buffering=1 << 20))
+            self._create(name)
         self._files[name].write((value if isinstance(value, bytes) else orjson.dumps(value)) + b"\n")
         self._lines[name] += 1
 
 
-def _model_use(role: str, uses: list[tuple[Any, ...]]) -> ModelUse:
-    models, hosts, temperatures, efforts = (sorted({use[at] for use in uses}, key=str) for at in range(4))
-    hosts, calls = [host for host in hosts if host], sum(use[4] for use in uses)
+def _model_use(role: str, uses: Counter[ModelSettings]) -> ModelUse:
+    models, hosts, temperatures, efforts = (sorted(set(column), key=str) for column in zip(*uses, strict=True))
+    hosts, calls = [host for host in hosts if host], uses.total()
     return ModelUse(role=role, models=models, hosts=hosts, temperatures=temperatures, efforts=efforts, calls=calls)
