@@ -50,9 +50,13 @@ class Layout:
     def columns(self) -> list[str]:
         return list(self.schema.definition.get("properties", ()))
 
+    def is_whole(self, row: Row) -> bool:
+        """Whether the recipe gave its finished rows whole, as a list in the field `rows`."""
+        return "rows" in row and "rows" not in self.columns
+
     def finished(self, row: Row) -> Row:
         """The row as it is released: the columns that the schema names, unless the recipe gave it whole."""
-        if "rows" in row and "rows" not in self.columns:
+        if self.is_whole(row):
             return row["rows"][0]  # type: ignore[no-any-return]
         required = self.schema.definition.get("required", ())
         return {name: row.get(name) for name in self.columns if name in row or name in required}
@@ -60,8 +64,8 @@ class Layout:
     def faults(self, finished: Row) -> list[str]:
         return self.schema.faults(finished) or list(self.check(finished))
 
-    def identity_hash(self, finished: Row) -> bytes:
-        return hashlib.sha256(self.identity(finished).encode()).digest()[:12]
+    def identity_hash(self, finished: Row) -> str:
+        return hashlib.sha256(self.identity(finished).encode()).hexdigest()[:24]
 
     def text_hash(self, finished: Row) -> str:
         return hash_texts(self.texts(finished))

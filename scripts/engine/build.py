@@ -2,18 +2,18 @@
 
 import itertools
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from datasets import Dataset
 
-from ..core import KEPT, AnyStep, Error
+from ..core import KEPT, Error, Step
 from ..release.files import REVIEWS
 from ..sources.rows import read_rows
 from ..steps import table
-from ..steps.finish import last_steps
+from ..steps.finish import last_steps, reject_repeats
 from ..steps.read import to_table
 from ..steps.session import Session
 from . import cluster, folder
@@ -26,10 +26,16 @@ SAMPLE_ROWS = 20
 
 
 def run_build(plan: Plan, quiet: bool = False, on_step: Callable[[str], None] = lambda name: None) -> Result:
-    def run(rows: Dataset, steps: Iterable[AnyStep], session: Session[Any]) -> Dataset:
-        for step in steps:
+    def run(rows: Dataset, steps: list[Any], session: Session[Any]) -> Dataset:
+        while steps:
+            step, *steps = steps
+            along = list(itertools.takewhile(lambda later: isinstance(later, Step) and later.is_stateless, steps))
             on_step(step.name)
-            before, rows = len(rows), step(rows, session)
+            before = len(rows)
+            if isinstance(step, Step):
+                rows, steps = session.map(rows, step, *along), steps[len(along) :]
+            else:
+                rows = step(rows, session)
             if len(rows) < before:
                 raise Error(f"The step {step.name} dropped rows without a reason. Return Rejected for them instead.")
         return rows
@@ -48,14 +54,15 @@ def run_build(plan: Plan, quiet: bool = False, on_step: Callable[[str], None] = 
             if is_sample and len(kept):
                 rows = table.take(rows, kept[:SAMPLE_ROWS], session.scratch)
 
+            withheld = Withheld(plan.original)
+            last = [] if plan.until else [*withheld.steps(), *last_steps(plan.recipe, session.reviews)]
+
             def run_paid(rows: Dataset, session: Session[Any]) -> Dataset:
-                return run(rows, plan.steps(session.settings)[free:], session)
+                return run(rows, [*plan.steps(session.settings)[free:], *last], session)
 
             has_cap = isinstance(plan.budget, int | float) and session.may_ask and not session.client.batch
             rows = run_within_budget(rows, run_paid, session) if has_cap else run_paid(rows, session)
-            withheld = Withheld(plan.original)
-            if not plan.until:
-                rows = run(rows, [*withheld.steps(), *last_steps(rows, plan.recipe, session)], session)
+            rows = rows if plan.until else reject_repeats(rows, session)
             return write_release(plan, rows, session, withheld, limit, len(kept) if is_sample else None)
     except (OSError, sqlite3.Error) as error:
         raise Error(

@@ -19,9 +19,8 @@ from ..llm.client import Client
 from ..llm.log import LOG
 from ..llm.shared_log import LogServer, Operation, RemoteLog
 from ..steps import table
-from ..steps.map import step_inputs
 from ..steps.session import Session
-from ..steps.step_run import StepRun
+from ..steps.step_run import StepRun, step_inputs
 
 BLOCK_ROWS = 1024
 OPEN_BLOCKS = 4  # on one worker. Ray fills the nearest worker first, so there are always enough blocks for all
@@ -35,7 +34,7 @@ def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]
         raise UsageError("--ray runs on a node of the cluster (not through ray://), with an endpoint that all reach.")
     replayed = table.iter_rows(session.replaying().map(rows, step), ("row_id", "status"))
     unpaid = {row["row_id"] for row in replayed if row["status"] == PENDING}
-    texts = [orjson.dumps(row) for row in table.iter_rows(step_inputs(rows, step)) if row["row_id"] in unpaid]
+    texts = [orjson.dumps(row) for row in table.iter_rows(step_inputs(rows, [step])) if row["row_id"] in unpaid]
     if not texts or session.stopped:
         return
     ray = _connect(address, session.scratch)
@@ -104,7 +103,7 @@ class _Worker:
             role.rpm, role.tpm = role.rpm and role.rpm / workers, role.tpm and role.tpm / workers
             role.max_concurrency = max(1, role.max_concurrency // workers)
         self._client = Client(endpoints, share_usd, RemoteLog(self._send, spend), Path())
-        self._run = StepRun(step, self._client, settings, reviews, may_ask=True)
+        self._run = StepRun([step], self._client, settings, reviews, may_ask=True)
 
     async def __call__(self, block: Any) -> dict[str, list[int]]:
         rows = [orjson.loads(text) for text in block["row"].to_pylist()]

@@ -61,12 +61,16 @@ def write_release(
     plan: Plan, rows: Dataset, session: Session[Any], withheld: Withheld, limit: int | None, screened: int | None
 ) -> Result:
     stopped, scratch, indexes, splits = session.stopped, session.scratch, table.column(rows, "source_index"), []
+    layout = plan.recipe.layout
     gives_up = plan.reject_pending and not (stopped and stopped.reason in ("interrupted", "mostly_rejected"))
     rows, test = rows.select(np.argsort(indexes, kind="stable"), keep_in_memory=True), _test_rows(plan, rows)
     has_siblings = withheld.has_siblings or len(np.unique(indexes)) < len(indexes)
-    with ReleaseWriter(scratch, plan.recipe.layout, session.log.entries, has_siblings) as writer:
-        for row in table.iter_rows(rows):
+    released = {"rows", "host", *table.BOOKKEEPING, *map(table.column_for, [*layout.columns, *layout.provenance])}
+    not_kept = table.iter_rows(rows.select(np.flatnonzero(table.column(rows, "status") != KEPT), keep_in_memory=True))
+    with ReleaseWriter(scratch, layout, session.log.entries, has_siblings) as writer:
+        for row in table.iter_rows(rows, None if plan.until else released):
             if row["status"] != KEPT:
+                row = next(not_kept)
                 splits.append(REJECTED if gives_up else row["status"])
                 for each in withheld.as_published(row | {"status": splits[-1]}):
                     writer.withhold(each, Fields(row))
@@ -84,7 +88,7 @@ def write_release(
             (scratch / f"unfinished.{suffix}").replace(plan.out / f"until-{plan.until}.{suffix}")
     elif counts.kept:
         writer.finish(manifest)
-        if faults := list(check_card(scratch / "release", manifest, plan.recipe.layout)):
+        if faults := list(check_card(scratch / "release", manifest, layout)):
             raise Error("\n".join(["The new release's card is invalid, so it was not put in place:", *faults[:20]]))
     release = home / "release" if counts.kept and not plan.until else None
     folder.install(scratch, home)

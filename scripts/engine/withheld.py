@@ -25,10 +25,11 @@ class Withheld:
     def steps(self) -> list[Step[Any]]:
         """A row whose sibling was kept has its replies, but not the review decision that rejected it."""
         ids = {given["row_id"] for outcomes in self._given.values() for given in outcomes if "row_id" in given}
-        step = Step[Any](
-            "review", lambda row, _: Rejected("reviewer") if row["row_id"] in ids else None, input_columns=()
-        )
-        return [step] if ids else []
+
+        def reject(row: Row, _: Any) -> Rejected | None:
+            return Rejected("reviewer") if row["row_id"] in ids else None
+
+        return [Step("review", reject, input_columns=(), is_stateless=True)] if ids else []
 
     def as_published(self, row: Row) -> list[Row]:
         """What the release says of this row, or of the rows that it became."""

@@ -6,6 +6,7 @@ after a backoff. A server that queues calls sends no 429, so a second limit keep
 
 import asyncio
 import heapq
+import time
 from dataclasses import dataclass
 
 from ..core import Role
@@ -32,6 +33,7 @@ class Limiter:
         self._round_trip_s, self._backoff_s, self._raise_at = round_trip_s, 0.0, 0.0
         self._deadline_limit, self._quickest_s = float(START), role.deadline_s
         self._next_request_at = self._next_token_at = 0.0
+        self._clocks = self._loop.time(), time.thread_time()
 
     async def acquire(self, place: int, tokens: int) -> Slot | None:
         """Wait for a slot, lowest place first, so that a retry keeps its turn. None means the build is stopping."""
@@ -80,6 +82,11 @@ class Limiter:
                 turn.set_result(None)
         self._waiting.clear()
 
+    def _is_cpu_bound(self, now: float) -> bool:
+        """Then more calls in flight would only queue up in this process, and reach the server in bursts."""
+        (then, cpu_then), self._clocks = self._clocks, (now, time.thread_time())
+        return self._clocks[1] - cpu_then > 0.85 * (now - then)
+
     def _admit(self) -> None:
         """Start every call that may start now, and set a timer if only time holds back the next one."""
         now = self._loop.time()
@@ -91,6 +98,9 @@ class Limiter:
                     self._timer.cancel()
                 self._timer = self._loop.call_at(start_at, self._admit)
                 return
+            if is_full and self._is_cpu_bound(now):
+                self._raise_at = now + 0.01
+                continue
             if is_full:
                 self._step = min(2 * self._step or 1, 2 + self.in_flight // 4)
                 self._limit, self._backoff_s = self.in_flight + self._step, self._backoff_s / 2

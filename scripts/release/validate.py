@@ -40,7 +40,7 @@ class RowChecker:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._seen: dict[bytes, str] = {}
+        self._seen: dict[str, str] = {}
 
     def faults(self, row: Any, where: str) -> list[str]:
         if faults := self.layout.faults(row):

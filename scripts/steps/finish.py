@@ -1,46 +1,51 @@
 """The last steps of every build: apply reviewers' decisions, then validate. What they drop is counted like the rest."""
 
-from collections.abc import Iterator
 from typing import Any
 
+import orjson
 from datasets import Dataset
 
 from ..core import Outcome, Recipe, Rejected, Row, Settings, Step
-from .reviews import carry_out
+from .reviews import Reviews, carry_out
 from .session import Session
 
 
-def last_steps(rows: Dataset, recipe: Recipe[Any], session: Session[Any]) -> Iterator[Step[Any]]:
-    layout, seen = recipe.layout, dict[bytes, int]()
-    # A recipe may give its finished rows whole, as a list in the field `rows`. Each then becomes a row of the table.
-    is_whole = "rows" in rows.features and "rows" not in layout.columns
-    columns = ["rows"] if is_whole else layout.columns
+def last_steps(recipe: Recipe[Any], reviews: Reviews) -> list[Step[Any]]:
+    layout = recipe.layout
 
     def separate(row: Row, _: Settings) -> Outcome:
-        return None if len(whole := row.get("rows", ())) == 1 else [{"rows": [each]} for each in whole]
+        """Each of the finished rows that a recipe gave whole becomes a row of the table."""
+        return [{"rows": [each]} for each in row["rows"]] if layout.is_whole(row) and len(row["rows"]) != 1 else None
 
     def review(row: Row, settings: Settings) -> Outcome:
-        finished = layout.finished(row)
         try:
-            text_hash = layout.text_hash(finished)
+            decision = reviews.get(layout.text_hash(layout.finished(row))) if reviews else None
         except (LookupError, TypeError, AttributeError):  # it does not fit the schema, as `validate` will say
             return None
-        if not (decision := session.reviews.get(text_hash)):
+        if not decision:
             return None
-        finished = carry_out(decision, finished, recipe, settings)
-        noted = {"text_hash": text_hash, "decisions": [*row["decisions"], decision.model_dump()]}
-        return ({"rows": [finished]} if is_whole else finished) | noted
+        finished = carry_out(decision, layout.finished(row), recipe, settings)
+        noted = {"text_hash": decision.text_hash, "decisions": [*row["decisions"], decision.model_dump()]}
+        return ({"rows": [finished]} if layout.is_whole(row) else finished) | noted
 
     def validate(row: Row, _: Settings) -> Outcome:
-        if faults := layout.faults(finished := layout.finished(row)):
+        as_written = orjson.loads(orjson.dumps(layout.finished(row)))
+        if faults := layout.faults(as_written):
             return Rejected("invalid_row", "; ".join(faults)[:1000])
-        if (identity := layout.identity_hash(finished)) in seen:
+        return {"identity_hash": layout.identity_hash(as_written)}
+
+    steps = {"assemble": separate, "review": review, "validate": validate}
+    return [Step(name, run, input_columns=["rows", *layout.columns], is_stateless=True) for name, run in steps.items()]
+
+
+def reject_repeats(rows: Dataset, session: Session[Any]) -> Dataset:
+    """The part of `validate` that compares rows with each other."""
+    seen: dict[str, int] = {}
+
+    def check(row: Row, _: Settings) -> Outcome:
+        if (identity := row["identity_hash"]) in seen:
             return Rejected("duplicate", f"Repeats a row made from source row {seen[identity]}.")
         seen[identity] = row["source_index"]
         return None
 
-    if is_whole:
-        yield Step("assemble", separate, input_columns=columns)
-    if session.reviews:
-        yield Step("review", review, input_columns=columns)
-    yield Step("validate", validate, input_columns=columns)
+    return session.map(rows, Step("validate", check, input_columns=["identity_hash"]))

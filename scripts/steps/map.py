@@ -10,22 +10,15 @@ import numpy as np
 import pyarrow as pa
 from datasets import Dataset
 
-from ..core import KEPT, Error, Step
+from ..core import KEPT, Error
 from ..llm.client import Client
 from . import table
-from .step_run import Fields, Packed, StepRun
+from .step_run import Fields, Packed, StepRun, step_inputs
 
 QUICK_STARTERS = 8
 
 
-def step_inputs(rows: Dataset, step: Step[Any]) -> Dataset:
-    if step.input_columns is None:
-        return rows
-    wanted = {"source_index", "row_id", "status", "calls", "decisions", *map(table.column_for, step.input_columns)}
-    return rows.select_columns([name for name in rows.features if name in wanted])
-
-
-def map_step(rows: Dataset, step: Step[Any], run: StepRun, client: Client, scratch: Path) -> Dataset:
+def map_step(rows: Dataset, run: StepRun, client: Client, scratch: Path) -> Dataset:
     """Run the step on the rows in the order of their ids, and return them in the order in which they came."""
 
     def as_columns(packed: list[Packed]) -> dict[str, Any]:
@@ -37,7 +30,8 @@ def map_step(rows: Dataset, step: Step[Any], run: StepRun, client: Client, scrat
     async def ask_batch(batch: pa.Table) -> dict[str, Any]:
         return as_columns(await asyncio.wrap_future(client.submit(run.ask_batch(partial(table.decode, batch)))))
 
-    inputs, order = step_inputs(rows, step), table.id_order(rows)
+    step = run.steps[0]
+    inputs, order = step_inputs(rows, run.steps), table.id_order(rows)
     if step.first:  # The slowest rows start early, or the step would end waiting on them. A few quick ones lead.
         ranks = [step.first(Fields(row)) if row["status"] == KEPT else -sys.maxsize for row in table.iter_rows(inputs)]
         order = np.roll(order[np.argsort(np.array(ranks)[order], kind="stable")], QUICK_STARTERS)

@@ -81,18 +81,21 @@ class Session(Generic[S]):
         """Why the session has stopped asking, such as a spent budget. Rows that need a call then stay pending."""
         return cause if isinstance(cause := self.client.stop.cause, Pending) else None
 
-    def map(self, rows: Dataset, step: Step[Any]) -> Dataset:
-        """Run the step on the kept rows. Rejected and pending rows stay in the dataset, so none goes missing."""
+    def map(self, rows: Dataset, step: Step[Any], *stateless: Step[Any]) -> Dataset:
+        """Run the step on the kept rows. Rejected and pending rows stay in the dataset, so none goes missing.
+
+        The `stateless` steps run on each row straight after it, while other rows are waiting for their replies.
+        """
         was_stopped, pace = self.stopped, 0.2 if sys.stderr.isatty() else 30  # a log file needs no animation
         with table.no_progress_bars():
             rows = with_bookkeeping(rows, self.scratch)
             if step.asks_model and self.may_ask and self._fill_log:
                 self._fill_log(rows, step, self)
-            run = StepRun(step, self.client, self.settings, self.reviews, self.may_ask)
+            run = StepRun([step, *stateless], self.client, self.settings, self.reviews, self.may_ask)
             total = int((table.column(rows, "status") == KEPT).sum())
             hidden = self.quiet or not total
             with tqdm(desc=f"{step.name:<9}", total=total, unit="row", disable=hidden, mininterval=pace) as run.bar:
-                rows = map_step(rows, step, run, self.client, self.scratch)
+                rows = map_step(rows, run, self.client, self.scratch)
         if isinstance(error := self.client.stop.cause, Error):
             self.client.close()
             self.client = self._new_client()  # so that a notebook can mend the cause and run the step again

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
+from datasets import Dataset
 from tqdm import tqdm
 
 from ..core import KEPT, PENDING, REJECTED, Error, Outcome, Pending, Rejected, Row, Settings, Step
@@ -17,17 +19,30 @@ from .table import Changes, column_for
 
 BLOCK = 64  # rows among which the share of rejects is measured
 Packed = tuple[bytes, int]  # a row's changes, and how many rows it becomes
+HIDDEN = ("status", "step", "reason", "detail")  # from steps, which may use these names for fields of their own
+_FIELD_NAMES = {column_for(name): name for name in ("row_id", *HIDDEN)}
 UNCHANGED: Packed = b"[{}]", 1
+
+
+def step_inputs(rows: Dataset, steps: Sequence[Step[Any]]) -> Dataset:
+    wanted = [_inputs_of(step) or rows.features for step in steps]
+    return rows.select_columns([name for name in rows.features if any(name in names for names in wanted)])
+
+
+@lru_cache
+def _inputs_of(step: Step[Any]) -> set[str] | None:
+    always = ("source_index", "row_id", "status", "calls", "decisions")
+    return None if step.input_columns is None else {*always, *map(column_for, step.input_columns)}
 
 
 class Fields(dict[str, Any]):
     """A row as a step sees it. An empty column is None in `row[name]`, and absent for `get` and `in`."""
 
-    def __init__(self, stored: Row) -> None:
-        self._columns = stored.keys()
-        hidden = ("status", "step", "reason", "detail")
-        super().__init__((name, value) for name, value in stored.items() if value is not None and name not in hidden)
-        self.update((name, stored[f"{name}_"]) for name in ("row_id", *hidden) if stored.get(f"{name}_") is not None)
+    def __init__(self, stored: Row, step: Step[Any] | None = None) -> None:
+        self._columns, wanted = stored.keys(), step and _inputs_of(step)
+        for name, value in stored.items():
+            if value is not None and name not in HIDDEN and (not wanted or name in wanted):
+                self[_FIELD_NAMES.get(name, name)] = value
 
     def __missing__(self, name: str) -> None:
         if column_for(name) not in self._columns:
@@ -35,16 +50,18 @@ class Fields(dict[str, Any]):
 
 
 class StepRun:
-    def __init__(self, step: Step[Any], client: Client, settings: Settings, reviews: Reviews, may_ask: bool) -> None:
-        self.changes, self.bar = Changes(step.features), tqdm(disable=True)
-        self._step, self._client, self._settings, self._reviews = step, client, settings, reviews
-        self._run: Callable[..., Any] = step.run
+    """Runs the first step on a row, and at once the stateless steps that follow it."""
+
+    def __init__(self, steps: Sequence[Step[Any]], client: Client, settings: Settings, reviews: Reviews, may_ask: bool):
+        self.changes = Changes({name: feature for step in steps for name, feature in step.features.items()})
+        self.steps, self.bar, self._asks_model = steps, tqdm(disable=True), steps[0].asks_model
+        self._client, self._settings, self._reviews = client, settings, reviews
         self._may_ask, self._has_kept_one, self._started = may_ask, False, 0
         self._next_batch, self._open_rows = asyncio.Lock(), asyncio.Semaphore(BLOCK)
         self._rejects, self._counts = defaultdict[int, Counter[str]](Counter), Counter[str]()
 
     def run_batch(self, rows: list[Row]) -> list[Packed]:
-        return [self._run_row(row) if row["status"] == KEPT else UNCHANGED for row in rows]
+        return [self._pack(row, [{}], self.steps) if row["status"] == KEPT else UNCHANGED for row in rows]
 
     async def ask_batch(self, read: Callable[[], list[Row]]) -> list[Packed]:
         tasks = []
@@ -56,52 +73,59 @@ class StepRun:
                 tasks.append(row["status"] == KEPT and asyncio.create_task(self._ask_row(row, self._started - 1)))
         return [await task if task else UNCHANGED for task in tasks]
 
-    def _run_row(self, row: Row) -> Packed:
-        try:
-            try:
-                outcome = self._run(Fields(row), self._settings)
-            except Rejected as rejected:
-                outcome = rejected
-            return self._pack(row, outcome, {})
-        except Exception as bug:
-            raise self._explain(bug, row) from bug
-
     async def _ask_row(self, row: Row, number: int) -> Packed:
-        llm = LLM(self._client, row["calls"], self._may_ask)
+        llm, step = LLM(self._client, row["calls"], self._may_ask), self.steps[0]
+        run: Callable[..., Any] = step.run
         try:
             try:
-                outcome = await self._run(Fields(row), llm, self._settings)
+                outcome = await run(Fields(row, step), llm, self._settings)
             except* (Rejected, Pending) as failures:  # a TaskGroup raises them in a group
                 outcome = failures.exceptions[0].with_traceback(None)
             finally:
                 calls, pending = await llm.finish()
             self._watch(pending or outcome, number // BLOCK)
-            return self._pack(row, pending or outcome, {"calls": calls})
+            rows = self._rows_from(step, row | {"calls": calls}, pending or outcome)
+            return self._pack(row, [{"calls": calls} | changes for changes in rows], self.steps[1:])
         except Exception as bug:  # `map` would report it only after every earlier batch, spending all the while
-            self._client.stop.set(self._explain(bug, row))
+            self._client.stop.set(_explain(bug, step, row))
             return UNCHANGED
         finally:
             self._open_rows.release()
 
-    def _pack(self, row: Row, outcome: Outcome | Pending, made: Row) -> Packed:
-        if isinstance(outcome, dict | Rejected | Pending | None):
-            rows = [made | self._changes(row, outcome)]
-        elif not (outcomes := list(outcome)):
-            rows = [made | self._changes(row, Rejected("no_rows", "The step made no row of it."))]
-        else:
-            calls = (row | made)["calls"]
-            rows = [
-                {"row_id": f"{row['row_id']}.{at + 1}", "calls": shared_calls(calls, at, len(outcomes))}
-                | self._changes(row, each)
-                for at, each in enumerate(outcomes)
-            ]
-        self._counts.update(changed.get("status", KEPT) for changed in rows)
-        spent = f", pending {self._counts[PENDING]}, ${self._client.budget.spent_usd:.2f}" if made else ""
+    def _pack(self, row: Row, rows: list[Row], plain_steps: Sequence[Step[Any]]) -> Packed:
+        """`rows` holds the changes so far, for each row that this one has become."""
+        for step in plain_steps:
+            rows = [changes | more for changes in rows for more in self._run_plain(step, row | changes)]
+        self._counts.update(changes.get("status", KEPT) for changes in rows)
+        spent = f", pending {self._counts[PENDING]}, ${self._client.budget.spent_usd:.2f}" * self._asks_model
         self.bar.postfix = f"rejected {self._counts[REJECTED]}{spent}"
         self.bar.update()
-        return self.changes.pack(rows), len(rows)
+        try:
+            return self.changes.pack(rows), len(rows)
+        except TypeError as bug:  # a value that is not JSON
+            raise _explain(bug, self.steps[0], row) from bug
 
-    def _changes(self, row: Row, outcome: Row | Rejected | Pending | None) -> Row:
+    def _run_plain(self, step: Step[Any], row: Row) -> list[Row]:
+        run: Callable[..., Any] = step.run
+        try:
+            outcome = run(Fields(row, step), self._settings) if row["status"] == KEPT else None
+            return self._rows_from(step, row, outcome)
+        except Rejected as rejected:
+            return self._rows_from(step, row, rejected)
+        except Exception as bug:
+            raise _explain(bug, step, row) from bug
+
+    def _rows_from(self, step: Step[Any], row: Row, outcome: Outcome | Pending) -> list[Row]:
+        if isinstance(outcome, dict | Rejected | Pending | None):
+            return [self._changes(step, row, outcome)]
+        outcomes = list(outcome)
+        return [
+            {"row_id": f"{row['row_id']}.{at + 1}", "calls": shared_calls(row["calls"], at, len(outcomes))}
+            | self._changes(step, row, each)
+            for at, each in enumerate(outcomes)
+        ] or [self._changes(step, row, Rejected("no_rows", "The step made no row of it."))]
+
+    def _changes(self, step: Step[Any], row: Row, outcome: Row | Rejected | Pending | None) -> Row:
         if not isinstance(outcome, Rejected | Pending):
             given = ("source_index", "row_id", "calls")  # a step may well return the whole row
             new = {name: value for name, value in (outcome or {}).items() if name not in given or value != row[name]}
@@ -109,15 +133,15 @@ class StepRun:
         status = REJECTED if isinstance(outcome, Rejected) else PENDING
         ended: Row = {
             "status": status,
-            "step": self._step.name,
+            "step": step.name,
             "reason": outcome.reason,
             "detail": str(outcome.detail),
         }
         if isinstance(outcome, Pending) or outcome.fields is None:
             return ended
-        texts = {name: value for name, value in Fields(row | outcome.fields).items() if isinstance(value, str)}
+        texts = {name: value for name, value in (Fields(row, step) | outcome.fields).items() if isinstance(value, str)}
         del texts["row_id"]
-        text_hash, fields = hash_texts(texts | {"reason": outcome.reason}), self._changes(row, outcome.fields)
+        text_hash, fields = hash_texts(texts | {"reason": outcome.reason}), self._changes(step, row, outcome.fields)
         if (decision := self._reviews.get(text_hash)) and decision.decision == "approve":
             return fields | {"decisions": [*row["decisions"], decision.model_dump()]}
         return fields | ended | {"text_hash": text_hash}
@@ -128,7 +152,7 @@ class StepRun:
             (reasons := self._rejects[block])[outcome.reason] += 1
             if reasons.total() > BLOCK * self._settings.max_reject_share and self._may_ask:
                 detail = (
-                    f"The step {self._step.name} rejected {reasons.total()} of {BLOCK} rows, mostly as "
+                    f"The step {self.steps[0].name} rejected {reasons.total()} of {BLOCK} rows, mostly as "
                     f"{reasons.most_common(1)[0][0]} (the last: {outcome.detail[:200]}). Fix the cause, or go on "
                     "regardless with --set max_reject_share=1."
                 )
@@ -138,9 +162,10 @@ class StepRun:
             for _ in range(2 * max((role.max_concurrency for role in self._settings.roles().values()), default=0)):
                 self._open_rows.release()
 
-    def _explain(self, bug: Exception, row: Row) -> Error:
-        if isinstance(bug, Error):
-            return bug
-        error = Error(f"The step {self._step.name} failed on source row {row['source_index']}: {bug!r}")
-        error.__cause__ = bug
-        return error
+
+def _explain(bug: Exception, step: Step[Any], row: Row) -> Error:
+    if isinstance(bug, Error):
+        return bug
+    error = Error(f"The step {step.name} failed on source row {row['source_index']}: {bug!r}")
+    error.__cause__ = bug
+    return error

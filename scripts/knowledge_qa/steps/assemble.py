@@ -31,4 +31,4 @@ def assemble_row(row: Row, settings: KnowledgeSettings) -> Outcome:
     }
 
 
-assemble = Step("assemble", assemble_row, features=FEATURES)
+assemble = Step("assemble", assemble_row, features=FEATURES, is_stateless=True)
