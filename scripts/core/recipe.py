@@ -23,7 +23,7 @@ class Step(Generic[S]):
     first: Callable[[Row], int] | None = None  # rows that it ranks lower start earlier
     features: Mapping[str, Any] = field(default_factory=dict)  # the columns that it adds; others are inferred
     input_columns: Sequence[str] | None = None  # by default, all of them
-    is_stateless: bool = False  # a plain step may then run on each row as soon as the step before has finished it
+    is_stateless: bool = False  # a plain step may then run on each batch as soon as the step before has finished it
 
     @property
     def asks_model(self) -> bool:

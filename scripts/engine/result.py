@@ -63,10 +63,10 @@ def write_release(
     stopped, scratch, indexes, splits = session.stopped, session.scratch, table.column(rows, "source_index"), []
     layout = plan.recipe.layout
     gives_up = plan.reject_pending and not (stopped and stopped.reason in ("interrupted", "mostly_rejected"))
-    rows, test = rows.select(np.argsort(indexes, kind="stable"), keep_in_memory=True), _test_rows(plan, rows)
+    rows, test = table.select(rows, np.argsort(indexes, kind="stable")), _test_rows(plan, rows)
     has_siblings = withheld.has_siblings or len(np.unique(indexes)) < len(indexes)
     released = {"rows", "host", *table.BOOKKEEPING, *map(table.column_for, [*layout.columns, *layout.provenance])}
-    not_kept = table.iter_rows(rows.select(np.flatnonzero(table.column(rows, "status") != KEPT), keep_in_memory=True))
+    not_kept = table.iter_rows(table.select(rows, np.flatnonzero(table.column(rows, "status") != KEPT)))
     with ReleaseWriter(scratch, layout, session.log.entries, has_siblings) as writer:
         for row in table.iter_rows(rows, None if plan.until else released):
             if row["status"] != KEPT:

@@ -40,6 +40,6 @@ def map_step(rows: Dataset, run: StepRun, client: Client, scratch: Path) -> Data
     inputs = table.take(inputs, order, scratch)
     changed = client.wait_for(lambda: table.write_map(inputs, function, table.CHANGES, scratch, batch_size=size))
     try:
-        return table.apply(rows, table.take(changed, np.argsort(order), scratch), run.changes, scratch)
+        return table.apply(rows, table.select(changed, np.argsort(order)), run.changes, scratch)
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError) as error:
         raise Error(f"The step {step.name} returned a value that does not fit its features: {error}") from None

@@ -84,7 +84,7 @@ class Session(Generic[S]):
     def map(self, rows: Dataset, step: Step[Any], *stateless: Step[Any]) -> Dataset:
         """Run the step on the kept rows. Rejected and pending rows stay in the dataset, so none goes missing.
 
-        The `stateless` steps run on each row straight after it, while other rows are waiting for their replies.
+        The `stateless` steps run on each batch straight after it, while other rows are waiting for their replies.
         """
         was_stopped, pace = self.stopped, 0.2 if sys.stderr.isatty() else 30  # a log file needs no animation
         with table.no_progress_bars():

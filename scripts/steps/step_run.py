@@ -21,7 +21,6 @@ BLOCK = 64  # rows among which the share of rejects is measured
 Packed = tuple[bytes, int]  # a row's changes, and how many rows it becomes
 HIDDEN = ("status", "step", "reason", "detail")  # from steps, which may use these names for fields of their own
 _FIELD_NAMES = {column_for(name): name for name in ("row_id", *HIDDEN)}
-UNCHANGED: Packed = b"[{}]", 1
 
 
 def step_inputs(rows: Dataset, steps: Sequence[Step[Any]]) -> Dataset:
@@ -50,7 +49,7 @@ class Fields(dict[str, Any]):
 
 
 class StepRun:
-    """Runs the first step on a row, and at once the stateless steps that follow it."""
+    """Runs the first step on a batch, and at once the stateless steps that follow it."""
 
     def __init__(self, steps: Sequence[Step[Any]], client: Client, settings: Settings, reviews: Reviews, may_ask: bool):
         self.changes = Changes({name: feature for step in steps for name, feature in step.features.items()})
@@ -61,19 +60,27 @@ class StepRun:
         self._rejects, self._counts = defaultdict[int, Counter[str]](Counter), Counter[str]()
 
     def run_batch(self, rows: list[Row]) -> list[Packed]:
-        return [self._pack(row, [{}], self.steps) if row["status"] == KEPT else UNCHANGED for row in rows]
+        step = self.steps[0]
+        return self._finish(
+            rows, [self._count(self._run_plain(step, row)) if row["status"] == KEPT else [{}] for row in rows]
+        )
 
     async def ask_batch(self, read: Callable[[], list[Row]]) -> list[Packed]:
         tasks = []
         async with self._next_batch:  # batches start in order, and row by row, so that no slow row holds up others
-            for row in read():
+            for row in (rows := read()):
                 if row["status"] == KEPT:
                     await self._open_rows.acquire()
                     self._started += 1
                 tasks.append(row["status"] == KEPT and asyncio.create_task(self._ask_row(row, self._started - 1)))
-        return [await task if task else UNCHANGED for task in tasks]
+        changed = [await task if task else [{}] for task in tasks]
+        try:
+            return self._finish(rows, changed)
+        except Error as error:
+            self._client.stop.set(error)
+            raise
 
-    async def _ask_row(self, row: Row, number: int) -> Packed:
+    async def _ask_row(self, row: Row, number: int) -> list[Row]:
         llm, step = LLM(self._client, row["calls"], self._may_ask), self.steps[0]
         run: Callable[..., Any] = step.run
         try:
@@ -85,25 +92,31 @@ class StepRun:
                 calls, pending = await llm.finish()
             self._watch(pending or outcome, number // BLOCK)
             rows = self._rows_from(step, row | {"calls": calls}, pending or outcome)
-            return self._pack(row, [{"calls": calls} | changes for changes in rows], self.steps[1:])
+            return self._count([{"calls": calls} | changes for changes in rows])
         except Exception as bug:  # `map` would report it only after every earlier batch, spending all the while
             self._client.stop.set(_explain(bug, step, row))
-            return UNCHANGED
+            return [{}]
         finally:
             self._open_rows.release()
 
-    def _pack(self, row: Row, rows: list[Row], plain_steps: Sequence[Step[Any]]) -> Packed:
-        """`rows` holds the changes so far, for each row that this one has become."""
-        for step in plain_steps:
-            rows = [changes | more for changes in rows for more in self._run_plain(step, row | changes)]
+    def _finish(self, rows: list[Row], changed: list[list[Row]]) -> list[Packed]:
+        """`changed` has, for each row, the changes so far to every row that it has become."""
+        for step in self.steps[1:] if not isinstance(self._client.stop.cause, Error) else ():
+            changed = [
+                [changes | more for changes in each for more in self._run_plain(step, row | changes)]
+                for row, each in zip(rows, changed, strict=True)
+            ]
+        try:
+            return [(self.changes.pack(each), len(each)) for each in changed]
+        except TypeError as error:
+            raise Error(f"The step {self.steps[0].name} returned a value that is not JSON: {error}") from None
+
+    def _count(self, rows: list[Row]) -> list[Row]:
         self._counts.update(changes.get("status", KEPT) for changes in rows)
         spent = f", pending {self._counts[PENDING]}, ${self._client.budget.spent_usd:.2f}" * self._asks_model
         self.bar.postfix = f"rejected {self._counts[REJECTED]}{spent}"
         self.bar.update()
-        try:
-            return self.changes.pack(rows), len(rows)
-        except TypeError as bug:  # a value that is not JSON
-            raise _explain(bug, self.steps[0], row) from bug
+        return rows
 
     def _run_plain(self, step: Step[Any], row: Row) -> list[Row]:
         run: Callable[..., Any] = step.run

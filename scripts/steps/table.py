@@ -127,11 +127,16 @@ def write_map(rows: Dataset, function: Any, features: Features, scratch: Path, *
     return mapped.with_format(None)
 
 
-def take(rows: Dataset, positions: Any, scratch: Path) -> Dataset:
-    """The rows at these positions, in a file of their own: reading many times through an index is slow."""
+def select(rows: Dataset, positions: Any) -> Dataset:
     if np.array_equal(positions, np.arange(len(rows))):
         return rows
-    return write_map(rows.select(positions, keep_in_memory=True), pa.Table.combine_chunks, rows.features, scratch)
+    return rows.select(positions, keep_in_memory=True, new_fingerprint=uuid.uuid4().hex)
+
+
+def take(rows: Dataset, positions: Any, scratch: Path) -> Dataset:
+    """The rows at these positions, in a file of their own: reading many times through an index is slow."""
+    chosen = select(rows, positions)
+    return rows if chosen is rows else write_map(chosen, pa.Table.combine_chunks, rows.features, scratch)
 
 
 def id_order(rows: Dataset) -> Any:
