@@ -6,6 +6,7 @@ import random
 import selectors
 from collections import Counter
 from dataclasses import dataclass, field
+from unittest.mock import patch
 
 from rowsmith.core.role import Role
 from rowsmith.llm.limiter import Limiter
@@ -16,12 +17,13 @@ RESERVED_TOKENS, USED_TOKENS = 4000, 1000  # for each call
 class FakeClock(selectors.SelectSelector):
     """Where an event loop would sleep until its next timer, this moves the time forward."""
 
-    now = 0.0
+    now = slept = 0.0
 
     def select(self, timeout=None):
         assert timeout is not None, "Deadlock: every task is waiting and no timer is set."
         assert self.now < 1e6, "The run does not end."
         self.now += timeout
+        self.slept += timeout
         return []
 
 
@@ -79,7 +81,8 @@ def on_fake_clock(main):
     clock = FakeClock()
     loop = asyncio.SelectorEventLoop(clock)
     loop.time = lambda: clock.now
-    with asyncio.Runner(loop_factory=lambda: loop) as runner:
+    busy_time = patch("time.process_time", lambda: clock.now - clock.slept)
+    with busy_time, asyncio.Runner(loop_factory=lambda: loop) as runner:
         return runner.run(main(clock))
 
 

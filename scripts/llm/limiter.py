@@ -33,7 +33,7 @@ class Limiter:
         self._round_trip_s, self._backoff_s, self._raise_at = round_trip_s, 0.0, 0.0
         self._deadline_limit, self._quickest_s = float(START), role.deadline_s
         self._next_request_at = self._next_token_at = 0.0
-        self._clocks = self._loop.time(), time.thread_time()
+        self._clocks = self._loop.time(), time.process_time()
 
     async def acquire(self, place: int, tokens: int) -> Slot | None:
         """Wait for a slot, lowest place first, so that a retry keeps its turn. None means the build is stopping."""
@@ -84,8 +84,8 @@ class Limiter:
 
     def _is_cpu_bound(self, now: float) -> bool:
         """Then more calls in flight would only queue up in this process, and reach the server in bursts."""
-        (then, cpu_then), self._clocks = self._clocks, (now, time.thread_time())
-        return self._clocks[1] - cpu_then > 0.85 * (now - then)
+        (then, cpu_then), self._clocks = self._clocks, (now, time.process_time())
+        return self._clocks[1] - cpu_then > 0.9 * (now - then)
 
     def _admit(self) -> None:
         """Start every call that may start now, and set a timer if only time holds back the next one."""
@@ -99,7 +99,7 @@ class Limiter:
                 self._timer = self._loop.call_at(start_at, self._admit)
                 return
             if is_full and self._is_cpu_bound(now):
-                self._raise_at = now + 0.01
+                self._raise_at, self._step = now + 0.02, min(self._step, 4)
                 continue
             if is_full:
                 self._step = min(2 * self._step or 1, 2 + self.in_flight // 4)

@@ -32,7 +32,7 @@ def read_dataset(rows: Dataset, recipe: Recipe[Any], settings: Settings, scratch
     read = read_rows(recipe, Source("the dataset", table=InMemory(rows)), settings)
     fields = (row if isinstance(row, Rejected) else row | {OTHER_COLUMNS: Row()} for row in read)
     with table.no_progress_bars():
-        return _beside(rows, to_table(fields, recipe, scratch), scratch)
+        return _beside(rows, to_table(fields, recipe, scratch))
 
 
 def with_bookkeeping(rows: Dataset, scratch: Path) -> Dataset:
@@ -42,14 +42,14 @@ def with_bookkeeping(rows: Dataset, scratch: Path) -> Dataset:
         return rows
     new = table.start(((str(row.get("question", row)), {}) for row in table.iter_rows(rows)), scratch)
     if _has_bookkeeping(rows):
-        return table.join(new, rows, scratch)
-    return _beside(rows, new, scratch)
+        return table.join(new, rows)
+    return _beside(rows, new)
 
 
 def _has_bookkeeping(rows: Dataset) -> bool:
     return {"source_index", "row_id", "status"} <= set(rows.features)
 
 
-def _beside(rows: Dataset, new: Dataset, scratch: Path) -> Dataset:
+def _beside(rows: Dataset, new: Dataset) -> Dataset:
     renamed = rows.with_format(None).rename_columns({name: table.column_for(name) for name in rows.features})
-    return table.join(renamed, new, scratch)
+    return table.join(renamed, new)

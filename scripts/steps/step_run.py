@@ -15,16 +15,15 @@ from ..core.usage import shared_calls
 from ..llm.chat import LLM
 from ..llm.client import Client
 from .reviews import Reviews
-from .table import Changes, column_for
+from .table import column_for
 
 BLOCK = 64  # rows among which the share of rejects is measured
-Packed = tuple[bytes, int]  # a row's changes, and how many rows it becomes
 HIDDEN = ("status", "step", "reason", "detail")  # from steps, which may use these names for fields of their own
 _FIELD_NAMES = {column_for(name): name for name in ("row_id", *HIDDEN)}
 
 
 def step_inputs(rows: Dataset, steps: Sequence[Step[Any]]) -> Dataset:
-    wanted = [_inputs_of(step) or rows.features for step in steps]
+    wanted = [_inputs_of(step) or rows.features for step in steps] + [step.features for step in steps]
     return rows.select_columns([name for name in rows.features if any(name in names for names in wanted)])
 
 
@@ -52,20 +51,20 @@ class StepRun:
     """Runs the first step on a batch, and at once the stateless steps that follow it."""
 
     def __init__(self, steps: Sequence[Step[Any]], client: Client, settings: Settings, reviews: Reviews, may_ask: bool):
-        self.changes = Changes({name: feature for step in steps for name, feature in step.features.items()})
         self.steps, self.bar, self._asks_model = steps, tqdm(disable=True), steps[0].asks_model
         self._client, self._settings, self._reviews = client, settings, reviews
         self._may_ask, self._has_kept_one, self._started = may_ask, False, 0
         self._next_batch, self._open_rows = asyncio.Lock(), asyncio.Semaphore(BLOCK)
         self._rejects, self._counts = defaultdict[int, Counter[str]](Counter), Counter[str]()
 
-    def run_batch(self, rows: list[Row]) -> list[Packed]:
+    def run_batch(self, rows: list[Row]) -> list[list[Row]]:
         step = self.steps[0]
         return self._finish(
             rows, [self._count(self._run_plain(step, row)) if row["status"] == KEPT else [{}] for row in rows]
         )
 
-    async def ask_batch(self, read: Callable[[], list[Row]]) -> list[Packed]:
+    async def ask_batch(self, read: Callable[[], list[Row]]) -> tuple[list[Row], list[list[Row]]]:
+        """A batch is read only when its turn comes. Return its rows, and the changes to them."""
         tasks = []
         async with self._next_batch:  # batches start in order, and row by row, so that no slow row holds up others
             for row in (rows := read()):
@@ -73,9 +72,9 @@ class StepRun:
                     await self._open_rows.acquire()
                     self._started += 1
                 tasks.append(row["status"] == KEPT and asyncio.create_task(self._ask_row(row, self._started - 1)))
-        changed = [await task if task else [{}] for task in tasks]
+        changed: list[list[Row]] = [await task if task else [{}] for task in tasks]
         try:
-            return self._finish(rows, changed)
+            return rows, self._finish(rows, changed)
         except Error as error:
             self._client.stop.set(error)
             raise
@@ -99,17 +98,14 @@ class StepRun:
         finally:
             self._open_rows.release()
 
-    def _finish(self, rows: list[Row], changed: list[list[Row]]) -> list[Packed]:
+    def _finish(self, rows: list[Row], changed: list[list[Row]]) -> list[list[Row]]:
         """`changed` has, for each row, the changes so far to every row that it has become."""
         for step in self.steps[1:] if not isinstance(self._client.stop.cause, Error) else ():
             changed = [
                 [changes | more for changes in each for more in self._run_plain(step, row | changes)]
                 for row, each in zip(rows, changed, strict=True)
             ]
-        try:
-            return [(self.changes.pack(each), len(each)) for each in changed]
-        except TypeError as error:
-            raise Error(f"The step {self.steps[0].name} returned a value that is not JSON: {error}") from None
+        return changed
 
     def _count(self, rows: list[Row]) -> list[Row]:
         self._counts.update(changes.get("status", KEPT) for changes in rows)

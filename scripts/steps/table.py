@@ -22,26 +22,30 @@ BOOKKEEPING = Features(
     {"source_index": Value("int64"), **dict.fromkeys(("row_id", "status", "step", "reason", "detail"), STRING)}
     | {"calls": List(Json()), "text_hash": STRING, "decisions": List(Json())}
 )
-# What a step did to a row, before the types of all its fields are known: a JSON list with the changes for each new row.
-CHANGES = Features({"changes": Value("large_binary"), "rows": Value("int32")})
+# Beside a step's declared columns: the row that each new row came from, and as JSON its fields of undeclared type.
+CHANGES = Features({"(parent)": Value("int64"), "(other fields)": Value("large_binary")})
 _SCALARS = {str: "string", bool: "bool", int: "int64", float: "float64"}
 
 
 class Changes:
-    """Packs the changes to rows, and notes the types of their values, from which undeclared columns get features."""
+    """Encodes what a step changed. An undeclared field gets its feature at the end, from the types of its values."""
 
     def __init__(self, declared: Mapping[str, Any]) -> None:
-        self.declared, self.kinds = {**declared, **BOOKKEEPING}, defaultdict[str, set[tuple[bool, type]]](set)
+        self.declared, self.kinds = Features(declared), defaultdict[str, set[tuple[bool, type]]](set)
+        self.features = Features(self.declared | CHANGES)
 
-    def pack(self, rows: list[Row], default: Any = None) -> bytes:
-        for row in rows:
-            self.note(row)
-        return bytes(memoryview(orjson.dumps(rows, default)))  # a copy, because orjson's buffer is much too large
+    def encode(self, rows: Iterable[tuple[int, Row, Row]], default: Any = None) -> pa.Table:
+        """Each row comes as its parent's position, its parent and its changes."""
+        new = []
+        for parent, before, changes in rows:
+            self.note(others := {name: changes[name] for name in changes if name not in self.declared})
+            new.append(before | changes | dict(zip(CHANGES, (parent, orjson.dumps(others, default)), strict=True)))
+        return _encode(new, self.features)
 
     def note(self, row: Row) -> None:
         for name, value in row.items():
             kinds, is_list = self.kinds[name], isinstance(value, list)
-            if value is not None and name not in self.declared:
+            if value is not None and name not in BOOKKEEPING:
                 kinds.update((is_list, type(item)) for item in ([None, *value] if is_list else [value]))
 
     def feature(self, name: str) -> Any:
@@ -49,7 +53,7 @@ class Changes:
         shapes, types = ({kind[at] for kind in self.kinds[name]} - {type(None)} for at in (0, 1))
         dtypes = [_SCALARS.get(kind) for kind in types] or ["string"]  # type: ignore[arg-type]
         item = Value(dtypes[0]) if len(dtypes) == 1 and dtypes[0] else Json()
-        return self.declared.get(name) or (Json() if len(shapes) > 1 else List(item) if True in shapes else item)
+        return BOOKKEEPING.get(name) or (Json() if len(shapes) > 1 else List(item) if True in shapes else item)
 
 
 def column_for(field: str) -> str:
@@ -61,62 +65,50 @@ def start(read: Iterable[tuple[str, Row | Rejected]], scratch: Path) -> Dataset:
     """Make the table from each row's content and its fields as read."""
     changes, copies, path, numbered = Changes({}), Counter[str](), new_file(scratch), enumerate(read)
 
-    def pack(index: int, text: str, row: Row | Rejected) -> bytes:
+    def first_fields(index: int, text: str, row: Row | Rejected) -> Row:
         copies[row_id := f"{content_hash(text) + 2**63:016x}"] += 1
         row_id += f"-{copies[row_id]}" if copies[row_id] > 1 else ""
         blank = dict.fromkeys(BOOKKEEPING) | {"source_index": index, "row_id": row_id, "calls": [], "decisions": []}
         if isinstance(row, Rejected):
-            return changes.pack(
-                [blank | {"status": REJECTED, "step": "read", "reason": row.reason, "detail": row.detail}]
-            )
-        fields = {column_for(name): value for name, value in row.items()}
-        return changes.pack([blank | {"status": KEPT} | fields], lambda image_or_bytes: None)
+            return blank | {"status": REJECTED, "step": "read", "reason": row.reason, "detail": row.detail}
+        return blank | {"status": KEPT} | {column_for(name): value for name, value in row.items()}
 
     with pa.ipc.new_stream(path, CHANGES.arrow_schema) as file:
-        while packed := [pack(index, *row) for index, row in itertools.islice(numbered, 1000)]:
-            file.write_table(pa.table({"changes": packed, "rows": [1] * len(packed)}, CHANGES.arrow_schema))
+        while rows := [(at, Row(), first_fields(at, *row)) for at, row in itertools.islice(numbered, BATCH)]:
+            file.write_table(changes.encode(rows, lambda image_or_bytes: None))
     return apply(Dataset.from_dict({}), Dataset.from_file(path), changes, scratch)
 
 
 def from_rows(rows: list[Row], features: Features) -> Dataset:
     """A dataset in memory, whose columns have these features where they are named."""
-    changes = Changes(features)
+    changes = Changes({})
     for row in rows:
         changes.note(row)
-    found = Features({name: changes.feature(name) for name in changes.kinds or features})
-    return Dataset(_encode(rows, found))
+    found = {name: features.get(name) or changes.feature(name) for name in changes.kinds or features}
+    return Dataset(_encode(rows, Features(found)))
 
 
 def apply(rows: Dataset, changed: Dataset, changes: Changes, scratch: Path) -> Dataset:
-    """Write the columns that changed. The others are not copied, unless a row became several."""
-    names = list({**changes.declared, **changes.kinds})
-    names = [name for name in names if name in changes.kinds or name not in rows.features]
-    old = [name for name in names if name in rows.features]
-    for row in iter_rows(rows, set(old) - changes.declared.keys()):
+    """Put the changed columns beside the others, which are not copied unless a row became several."""
+    rows = take(rows, column(changed, "(parent)"), scratch) if rows.features else rows
+    rows = join(rows, changed.select_columns(list(changes.declared))) if changes.declared else rows
+    old = [name for name in changes.kinds if name in rows.features]
+    for row in iter_rows(rows, set(old) - BOOKKEEPING.keys()):
         changes.note(row)
-    features = Features({name: changes.feature(name) for name in names})
-    old = [name for name in old if name not in changes.declared or rows.features[name] == features[name]]
-    before = rows.select_columns(old).with_format("arrow") if old else None
+    features = Features({name: changes.feature(name) for name in changes.kinds})
+    before = iter_rows(rows, old) if old else itertools.repeat(Row())
 
-    def spread(batch: pa.Table, positions: list[int]) -> pa.Table:
-        earlier = decode(before[positions[0] : positions[-1] + 1]) if before else itertools.repeat({})
-        packed = zip(earlier, batch["changes"].to_pylist(), strict=False)
-        return _encode([row | change for row, listed in packed for change in orjson.loads(listed)], features)
+    def spread(batch: pa.Table) -> pa.Table:
+        return _encode([next(before) | orjson.loads(text) for text in batch["(other fields)"].to_pylist()], features)
 
-    if not names:
-        return rows
-    if not len(changed):  # `map` would add no column
-        return from_rows([], Features(rows.features | features))
-    new = write_map(changed, spread, features, scratch, with_indices=True, batch_size=BATCH)
-    return join(rows, new, scratch, np.repeat(np.arange(len(changed)), column(changed, "rows")))
+    return join(rows, write_map(changed, spread, features, scratch, batch_size=BATCH)) if features else rows
 
 
-def join(rows: Dataset, new: Dataset, scratch: Path, parents: Any = None) -> Dataset:
+def join(rows: Dataset, new: Dataset) -> Dataset:
     """Put new columns beside the rows, in place of those with the same names."""
     if not (others := [name for name in rows.features if name not in new.features]):
         return new
-    rest = rows.select_columns(others)
-    joined = concatenate_datasets([rest if parents is None else take(rest, parents, scratch), new], axis=1)
+    joined = concatenate_datasets([rows.select_columns(others), new], axis=1)
     return joined.select_columns(list(rows.features | new.features))
 
 
