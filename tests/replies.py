@@ -1,20 +1,15 @@
 """What the simulated provider says: filler in the right script and shape, fixed by the question and a seed."""
 
 import random
-import re
 import zlib
 
 import orjson
 
+from tests.structured_replies import OPENINGS, structured_reply
+
 KANJI = "春夏秋冬風雨雪雲森林湖島港橋塔城村町駅道米麦茶酒鉄銅石油紙布糸船車馬鳥魚花草竹松声色形味力熱波"
 # Median seconds (a fiftieth or so of a hosted reasoning model's), and sentences of trace.
 EFFORTS = {"low": (0.3, 12), "medium": (0.9, 45), "high": (2.5, 120)}
-_WORD = re.compile(r"[A-Za-z]{3,}")
-_KEPT = re.compile(
-    r"[A-Z]+|(?i:two|twice|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|half|hundred|thousand"
-    r"|million|mcg|[mnpμ]?mol|meq|mosm|mmhg|miu|per|units?|\w*grams?|\w*lit(?:er|re)s?|\w*met(?:er|re)s?|lbs|pounds?)"
-)
-_PERSIAN = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابچدژفگهحجکظمنخپقرستعوشصغز")
 STRUCTURED_S, SPREAD = 0.06, 0.7
 
 
@@ -54,28 +49,11 @@ def reply_to(body, seed):
     if '"is_knowledge_question"' in system:
         verdict = {"question": text, "effort": effort, "is_knowledge_question": True}
         return {"content": orjson.dumps(verdict).decode()}, STRUCTURED_S * quick
-    if system.startswith(("You write rationales", "You translate", "You assess")):
-        return {"content": orjson.dumps(_structured(system, orjson.loads(text))).decode()}, STRUCTURED_S * 5 * quick
+    if system.startswith(OPENINGS):
+        return {
+            "content": orjson.dumps(structured_reply(system, orjson.loads(text))).decode()
+        }, STRUCTURED_S * 5 * quick
     return {"content": answer, "reasoning": trace}, EFFORTS[effort][0] * slow
-
-
-def _structured(system, task):
-    if "words" in task:
-        reason = "The history and the findings on examination fit {} better than they fit anything else here."
-        rationales = {letter: reason.format(task["options"][letter][:20].strip(". ")) for letter in task["words"]}
-        return {"source_check": "sound", "concern": "", "rationales": rationales}
-    if "stem" in task:
-        groups = {
-            name: {key: persianize(text) for key, text in task[name].items()} for name in ("options", "rationales")
-        }
-        return {"stem": persianize(task["stem"]), **groups}
-    scores = {name: 5 if name != "fluency" else 4 for name in re.findall(r"^- (\w+): ", system, re.MULTILINE)}
-    return {"critical_errors": [], "feedback": "No fault found.", **scores}
-
-
-def persianize(text):
-    """Persian-shaped text: each word in Persian letters, with numbers, units and abbreviations left alone."""
-    return _WORD.sub(lambda word: word[0] if _KEPT.fullmatch(word[0]) else word[0].lower().translate(_PERSIAN), text)
 
 
 def spoil(message, fault, text):

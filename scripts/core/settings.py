@@ -24,6 +24,8 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     path_keys: ClassVar[tuple[str, ...]] = ("source", "exclude")  # relative to the TOML file that gives them
+    # For a release that is older than a setting: the value that does what was done then.
+    before_added: ClassVar[dict[str, Any]] = {}
 
     source: Paths = Field(default=[], exclude=True)
     exclude: Paths = Field(default=[], exclude=True)
@@ -114,7 +116,7 @@ def load_settings(kind: type[S], *layers: Mapping[str, Any]) -> S:
 
 def recorded_settings(kind: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
     """Keep only what a release may record, so that a stranger's manifest can name no file, address or variable."""
-    kept: dict[str, Any] = {}
+    kept = dict(kind.before_added if issubclass(kind, Settings) else ())
     for name, field in kind.model_fields.items():
         if name in values and not field.exclude:
             is_nested = isinstance(field.default, BaseModel) and isinstance(values[name], dict)
