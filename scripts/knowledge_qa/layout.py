@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..core import Layout, Row
 from ..core.layout import Reader, spread
 from ..core.paths import CARDS, SCHEMAS
-from ..text.duplicates import fold
+from ..text.duplicates import identity
 from .settings import EFFORTS
 
 SCORES = {"judge_score": "float64", "judge_correctness": "int64", "judge_follows_trace": "int64"}
@@ -38,7 +38,7 @@ def _spreads(columns: Mapping[str, Sequence[float | None]]) -> Row:
 LAYOUT = Layout(
     schema_path=SCHEMAS / "knowledge-qa.json",
     card_path=CARDS / "knowledge-qa.md.jinja",
-    identity=lambda row: fold(row["messages"][1]["content"]),
+    identity=lambda row: identity(row["messages"][1]["content"]),
     figures=_figures,
     provenance={"trace_tokens": "int64", **SCORES, "judge_model": "string"},
     metadata={

@@ -10,6 +10,8 @@ import unicodedata
 
 from rapidfuzz.distance import Indel
 
+from .symbols import cased_symbols, is_all_capitals
+
 # Punctuation and spaces go, except where they are part of a number, a formula or a name such as C#.
 _NOISE = re.compile(r"[^\w+*/^=<>%#&|×÷±√≠≤≥−$¥€£°←-⇿∀-⋿☀-➿🌀-🫿\u0300-\u036f\u0900-\u0eff\ue000-\uf8ff]+")
 _MEANINGFUL = re.compile(
@@ -39,28 +41,37 @@ def fold(text: str) -> str:
     return _NOISE.sub("", kept) or text.strip()
 
 
+def identity(text: str) -> str:
+    """The folded text, and the case of its symbols. No two questions of a release may share it."""
+    return f"{fold(text)}\0{cased_symbols(text)}"
+
+
 class Seen:
     """The questions kept so far."""
 
     def __init__(self, similarity: float) -> None:
         self._similarity = similarity
-        self._exact: dict[str, int] = {}
-        self._by_content: dict[str, list[tuple[str, int]]] = {}
+        self._exact: dict[str, dict[str | None, int]] = {}  # by folded text, then by symbols
+        self._by_content: dict[str, list[tuple[str, str | None, int]]] = {}
 
     def match_or_add(self, text: str, index: int) -> tuple[str, int] | None:
         """Return a reason code and the index of the question that this one repeats; otherwise remember this one."""
         exact = fold(text)
-        if exact in self._exact:
-            return "duplicate", self._exact[exact]
+        symbols = None if is_all_capitals(text) else cased_symbols(text)  # None matches any symbols
+        if cases := self._exact.get(exact):
+            first = next(iter(cases.values())) if symbols is None else cases.get(symbols, cases.get(None))
+            if first is not None:
+                return "duplicate", first
         if self._similarity < 1:
             plain = without_courtesy(text, exact)
             spellings = self._by_content.setdefault(_HIRAGANA.sub("", plain) or plain, [])
-            for other, other_index in spellings:
-                if self._differs_only_in_particles(plain, other):
+            for other, other_symbols, other_index in spellings:
+                has_same_symbols = symbols == other_symbols or None in (symbols, other_symbols)
+                if has_same_symbols and self._differs_only_in_particles(plain, other):
                     return "near_duplicate", other_index
             if len(spellings) < _SPELLINGS:
-                spellings.append((plain, index))
-        self._exact[exact] = index
+                spellings.append((plain, symbols, index))
+        self._exact.setdefault(exact, {})[symbols] = index
         return None
 
     def _differs_only_in_particles(self, one: str, other: str) -> bool:

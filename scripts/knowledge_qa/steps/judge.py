@@ -23,7 +23,8 @@ async def judge_row(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
     def show(draft: Row) -> Row:
         return {name: (row | draft)[name] for name in ("question", "trace", "answer")}
 
-    marker = Judge(settings.judge, settings.judge_prompt, RUBRIC, settings.min_score, settings.drafts)
+    prompt = settings.judge_prompt.replace("{persona}", settings.persona)
+    marker = Judge(settings.judge, prompt, RUBRIC, settings.min_score, settings.drafts)
     verdict = await make_until_accepted(llm, marker, make, show)
     marks = {"score": verdict.final_score, **verdict.scores, "model": verdict.model}
     fields = verdict.draft | {f"judge_{name}": mark for name, mark in marks.items()}
