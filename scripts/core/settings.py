@@ -25,7 +25,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     path_keys: ClassVar[tuple[str, ...]] = ("source", "exclude")  # relative to the TOML file that gives them
     # For a release that is older than a setting: the value that does what was done then.
-    before_added: ClassVar[dict[str, Any]] = {}
+    before_added: ClassVar[dict[str, Any]] = {"check_replies": False, "check_private_data": False}
 
     source: Paths = Field(default=[], exclude=True)
     exclude: Paths = Field(default=[], exclude=True)
@@ -45,6 +45,8 @@ class Settings(BaseModel):
     license: str | None = None
     source_credit: str | None = None
 
+    check_replies: bool = True
+    check_private_data: bool = True
     similarity: float = Field(default=0.85, gt=0, le=1)
     exclude_overlap: float = Field(default=0.78, gt=0, le=1)
     test_share: float = Field(default=0, ge=0, lt=1)
@@ -116,7 +118,7 @@ def load_settings(kind: type[S], *layers: Mapping[str, Any]) -> S:
 
 def recorded_settings(kind: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
     """Keep only what a release may record, so that a stranger's manifest can name no file, address or variable."""
-    kept = dict(kind.before_added if issubclass(kind, Settings) else ())
+    kept = {name: value for base in kind.mro() for name, value in vars(base).get("before_added", {}).items()}
     for name, field in kind.model_fields.items():
         if name in values and not field.exclude:
             is_nested = isinstance(field.default, BaseModel) and isinstance(values[name], dict)

@@ -40,7 +40,7 @@ class BatchFiles:
         body, sent = spell(request, dialect)
         blank = Reply(key, role.max_tokens, public_name(role.model), "batch", sent)
         price = None if role.price_in is None else [role.price_in, role.price_out]
-        self._log.expect(custom_id, {"reply": asdict(blank), "price": price})
+        self._log.expect(custom_id, {"reply": asdict(blank), "price": price, "thinks": bool(request.effort)})
         fields = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
         line = orjson.dumps(fields, option=orjson.OPT_APPEND_NEWLINE)
         file = self._files.get(name)
@@ -80,7 +80,7 @@ def import_results(results: Iterable[tuple[str, dict[str, Any]]], log: CallLog) 
             imported.known += 1
             continue
         try:
-            _read_result(result, reply, Price(*expected["price"]) if expected["price"] else None)
+            _read_result(result, reply, expected)
         except Fault as fault:
             if fault.kind not in REJECTS_ROW:
                 imported.failures.append(f"{where}: {fault.message}")
@@ -93,10 +93,10 @@ def import_results(results: Iterable[tuple[str, dict[str, Any]]], log: CallLog) 
     return imported
 
 
-def _read_result(result: dict[str, Any], reply: Reply, price: Price | None) -> None:
+def _read_result(result: dict[str, Any], reply: Reply, expected: dict[str, Any]) -> None:
     response = result["response"] if isinstance(result.get("response"), dict) else {}
     status, body = response.get("status_code", 200), response.get("body")
     if result.get("error") or status != 200:
         error = result.get("error") or (body.get("error", body) if isinstance(body, dict) else body)
         raise classify(status if isinstance(status, int) and status >= 400 else 500, error, {})
-    reply.read(body, price)
+    reply.read(body, expected["price"] and Price(*expected["price"]), expected.get("thinks", True))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..core import Pending, Rejected, Role, Schema
 from ..core.usage import USAGE
@@ -16,11 +16,19 @@ if TYPE_CHECKING:
 Check = Callable[[Reply], Rejected | None]
 
 
+class Checks(Protocol):
+    """What every call is checked for, whatever its recipe."""
+
+    def before_sending(self, request: Request) -> Rejected | None: ...
+    def private_data(self, request: Request, reply: Reply) -> Rejected | None: ...
+    def content(self, request: Request, reply: Reply) -> Rejected | None: ...
+
+
 class LLM:
     """One row's access to the models, for one step."""
 
-    def __init__(self, client: "Client", earlier: list[dict[str, Any]], may_ask: bool) -> None:
-        self._client, self._earlier, self._may_ask = client, earlier, may_ask
+    def __init__(self, client: "Client", earlier: list[dict[str, Any]], checks: Checks, may_ask: bool) -> None:
+        self._client, self._earlier, self._checks, self._may_ask = client, earlier, checks, may_ask
         self._used_keys = {call["key"] for call in earlier}
         self._chats: list[tuple[asyncio.Task[Reply | Exception], list[dict[str, Any]]]] = []
 
@@ -34,11 +42,13 @@ class LLM:
         effort: str = "medium",
         schema: Schema | None = None,
         check: Check = lambda reply: None,
+        default_checks: bool = True,
         sample: int | None = None,
         critiques: Sequence[str] = (),
     ) -> Reply:
         """Ask until a reply is whole, fits `schema` and passes `check`, at most `role.attempts` times.
 
+        `default_checks=False` lets through refusals and the like, for a recipe that wants bad replies.
         Each `sample` number is an independent reply. Without one, a row that repeats a call gets the next number.
         `critiques` are a judge's objections to earlier drafts; each one more makes this a new request.
         Faults are told to the model only with a schema: free text, and its trace, would go on to mention them.
@@ -52,8 +62,13 @@ class LLM:
         while (key := request.key()) in self._used_keys and sample is None:
             request = replace(request, sample=request.sample + 1)
         self._used_keys.add(key)
+
+        def find_fault(reply: Reply) -> Rejected | None:
+            fault = _find_basic_fault(reply, role, schema) or check(reply)
+            return fault or (self._checks.content(request, reply) if default_checks else None)
+
         calls: list[dict[str, Any]] = []
-        self._chats.append((chat := asyncio.create_task(self._chat(request, key, schema, check, calls)), calls))
+        self._chats.append((chat := asyncio.create_task(self._chat(request, key, find_fault, calls)), calls))
         # Replies are handed over in the order of asking, so a step that gathers calls runs the same way from the log.
         for earlier, _ in self._chats.copy():
             await asyncio.shield(earlier)
@@ -70,20 +85,23 @@ class LLM:
             calls += [call for call in made if all(call["key"] != other["key"] for other in calls)]
         return calls, pending
 
-    async def _chat(
-        self, request: Request, key: str, schema: Schema | None, check: Check, calls: list[dict[str, Any]]
-    ) -> Reply | Exception:
+    async def _chat(self, request: Request, key: str, check: Check, calls: list[dict[str, Any]]) -> Reply | Exception:
         role, critique, last = request.role, request.complaint, request.attempt + request.role.attempts - 1
         try:
+            if fault := self._checks.before_sending(request):
+                return fault
             while True:
                 replies = await self._client.replies(request, key, self._may_ask)
                 calls += [_describe(role, reply) for reply in replies]
+                for reply in replies:  # no second attempt, because a kept row's earlier attempts are published too
+                    if fault := self._checks.private_data(request, reply):
+                        return fault
                 if (reply := replies[-1]).finish != "stop":  # the same request would fail the same way
                     return Rejected(reply.finish, f"{reply.model}, max_tokens {reply.max_tokens}")
-                fault = _find_fault(reply, role, schema) or check(reply)
+                fault = check(reply)
                 if not fault or request.attempt == last:
                     return fault or reply
-                complaint = f"{critique}\n{fault.reason}. {fault.detail[:500]}".strip() if schema else ""
+                complaint = f"{critique}\n{fault.reason}. {fault.detail[:500]}".strip() if request.schema else ""
                 request = replace(request, attempt=request.attempt + 1, complaint=complaint)
                 key = request.key()
         except Exception as error:
@@ -95,7 +113,7 @@ def _describe(role: Role, reply: Reply) -> dict[str, Any]:
     return call | {"sent": reply.sent} | {name: getattr(reply, name) for name in USAGE}
 
 
-def _find_fault(reply: Reply, role: Role, schema: Schema | None) -> Rejected | None:
+def _find_basic_fault(reply: Reply, role: Role, schema: Schema | None) -> Rejected | None:
     if not reply.text:
         return Rejected("empty_reply", "The reply has no content.")
     if reply.text == reply.trace:

@@ -12,6 +12,8 @@ from .faults import Fault, classify
 from .prices import Price
 
 _FINISHES = {"stop": "stop", "length": "truncated", "content_filter": "moderation"}
+# A tag that is quoted, or stands between two spaces in a sentence, is being talked about.
+_END_OF_THOUGHT = re.compile(r"""(?!(?<=[`「"'])</think>[`」"']|(?<= )</think> )</think>""")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -36,11 +38,11 @@ class Reply:
         """The JSON object in the text, without the code fence or chatter that models put around it."""
         return orjson.loads(self.text[self.text.find("{") : self.text.rfind("}") + 1] or self.text)
 
-    def read(self, body: Any, price: Price | None) -> None:
+    def read(self, body: Any, price: Price | None, thinks: bool = True) -> None:
         """Fill in from the body of an HTTP 200. Usage is read first: a Fault may still have been billed."""
         try:
             self._read_usage(body.get("usage") or {}, price)
-            self._read_choice(body)
+            self._read_choice(body, thinks)
         except (AttributeError, LookupError, TypeError):
             raise Fault("transient", "the reply holds no chat completion", billed="all") from None
 
@@ -59,7 +61,7 @@ class Reply:
             cached = _count(cached or usage.get("prompt_cache_hit_tokens")) or 0
             self.cost_usd = price.of(self.prompt_tokens, self.completion_tokens, cached)
 
-    def _read_choice(self, body: dict[str, Any]) -> None:
+    def _read_choice(self, body: dict[str, Any], thinks: bool) -> None:
         if error := body.get("error") or body["choices"][0].get("error"):
             code = error.get("code") if isinstance(error, dict) else None
             fault = classify(code if isinstance(code, int) and code >= 400 else 502, error, {})
@@ -69,7 +71,7 @@ class Reply:
         message, finish = choice["message"], choice.get("finish_reason")
         if finish not in _FINISHES:
             raise Fault("transient", f"the reply ended with finish_reason {finish!r}", billed="all")
-        self.text, self.trace = _split_trace(message)
+        self.text, self.trace = _split_trace(message, thinks)
         self.finish = "moderation" if message.get("refusal") else _FINISHES[finish]
         if self.finish == "stop" and not (self.text or self.trace or self.completion_tokens):
             raise Fault("transient", "the model wrote nothing", billed="prompt")  # a host that is warming up
@@ -90,7 +92,7 @@ def parse_body(content: bytes) -> Any:
         raise Fault("transient", "the reply is not JSON, or is cut off", billed="all") from None
 
 
-def _split_trace(message: dict[str, Any]) -> tuple[str, str]:
+def _split_trace(message: dict[str, Any], thinks: bool) -> tuple[str, str]:
     text = message.get("content") or ""
     if isinstance(text, list):
         text = "".join(part["text"] for part in text if part.get("type") == "text")
@@ -101,11 +103,13 @@ def _split_trace(message: dict[str, Any]) -> tuple[str, str]:
         or "".join(part.get("text") or "" for part in details if part.get("type") == "reasoning.text")
     ).strip()
     text = text.strip()
-    thought, closed, answer = text.partition("</think>")
+    thought, *rest = _END_OF_THOUGHT.split(text, maxsplit=1)
     # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
-    unopened = closed and "<think>" not in thought and (not trace or thought.strip() in (trace, ""))
+    # A model that was not asked to think may do so anyway, but then the tag must plainly end a thought.
+    is_thought = rest and (thinks or (re.match(r"\n\n|\s*\{", rest[0]) and not re.search(r"```|^\{", thought)))
+    unopened = is_thought and "<think>" not in thought and (not trace or thought.strip() in (trace, ""))
     if unopened or text.startswith("<think>"):
-        return answer.strip(), trace or thought.removeprefix("<think>").strip()
+        return "".join(rest).strip(), trace or thought.removeprefix("<think>").strip()
     return text, trace
 
 

@@ -50,7 +50,7 @@ class Sender:
         body, position, tries, failures = orjson.dumps(fields), next(self._queue_order), 0, 0
         while True:
             reply = Reply(key, role.max_tokens, public_name(role.model), dialect.name, sent)
-            slot, fault = await self._attempt(body, position, reply)
+            slot, fault = await self._attempt(body, position, reply, bool(request.effort))
             if not fault:
                 self._has_served, self._failures = True, 0
                 self.limiter.served(slot, (reply.prompt_tokens or 0) + (reply.completion_tokens or 0))
@@ -65,7 +65,7 @@ class Sender:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.stop.event.wait(), wait_s)
 
-    async def _attempt(self, body: bytes, position: int, reply: Reply) -> tuple[Slot, Fault | None]:
+    async def _attempt(self, body: bytes, position: int, reply: Reply, thinks: bool) -> tuple[Slot, Fault | None]:
         self.stop.check()
         # An upper bound: a byte is at most one token, and the body's JSON syntax is longer than any chat template.
         worst = self.price.at_most(len(body), reply.max_tokens) if self.price else None
@@ -83,16 +83,16 @@ class Sender:
                 worst = 0
             entry = self.log.hold(worst)
             await self.log.saved()
-            fault = await self._send(body, reply)
+            fault = await self._send(body, reply, thinks)
             held = self._settle(entry, reply, fault, worst, len(body))
             await self.log.saved()
             return slot, fault
         finally:
             self.budget.release(worst or 0, held)
 
-    async def _send(self, body: bytes, reply: Reply) -> Fault | None:
+    async def _send(self, body: bytes, reply: Reply, thinks: bool) -> Fault | None:
         try:
-            reply.read(await self.connection.complete(body, self.role.deadline_s), self.price)
+            reply.read(await self.connection.complete(body, self.role.deadline_s), self.price, thinks)
         except Fault as fault:
             if fault.billed == "nothing":
                 reply.prompt_tokens, reply.completion_tokens, reply.cost_usd = 0, 0, 0.0

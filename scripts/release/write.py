@@ -61,7 +61,7 @@ class ReleaseWriter:
         for decision in row["decisions"]:
             if decision["text_hash"] not in self._counted:
                 self.decisions[decision["decision"]] += 1
-                self._write(f"release/{REVIEWS}", decision)
+                self._write(f"release/{REVIEWS}", {name: decision[name] for name in decision if name != "reason"})
         for call in calls:
             use = call["model"], call["host"], call["sent"].get("temperature"), call["sent"].get("effort")
             self._calls_by_role[call["role"]][use] += call["key"] not in self._counted

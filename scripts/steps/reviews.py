@@ -39,6 +39,11 @@ class Reviews:
     def get(self, text_hash: str) -> Decision | None:
         return self._decisions.get(text_hash)
 
+    def approval(self, text_hash: str, reason: str) -> Row | None:
+        """The decision that overrules a check, as a row carries it."""
+        decision = self.get(text_hash)
+        return decision.model_dump() | {"reason": reason} if decision and decision.decision == "approve" else None
+
     def record(self, decision: Decision) -> None:
         with self._path.open("a+b") as file:
             file.seek(max(0, file.tell() - 1))

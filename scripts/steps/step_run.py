@@ -14,6 +14,7 @@ from ..core.layout import hash_texts
 from ..core.usage import shared_calls
 from ..llm.chat import LLM
 from ..llm.client import Client
+from .call_checks import CallChecks
 from .reviews import Reviews
 from .table import column_for
 
@@ -80,7 +81,8 @@ class StepRun:
             raise
 
     async def _ask_row(self, row: Row, number: int) -> list[Row]:
-        llm, step = LLM(self._client, row["calls"], self._may_ask), self.steps[0]
+        checks, step = CallChecks(row, self._settings, self._reviews), self.steps[0]
+        llm = LLM(self._client, row["calls"], checks, self._may_ask)
         run: Callable[..., Any] = step.run
         try:
             try:
@@ -90,8 +92,8 @@ class StepRun:
             finally:
                 calls, pending = await llm.finish()
             self._watch(pending or outcome, number // BLOCK)
-            rows = self._rows_from(step, row | {"calls": calls}, pending or outcome)
-            return self._count([{"calls": calls} | changes for changes in rows])
+            made = {"calls": calls} | ({"decisions": checks.decisions} if checks.decisions != row["decisions"] else {})
+            return self._count([made | changes for changes in self._rows_from(step, row | made, pending or outcome)])
         except Exception as bug:  # `map` would report it only after every earlier batch, spending all the while
             self._client.stop.set(_explain(bug, step, row))
             return [{}]
@@ -150,9 +152,10 @@ class StepRun:
             return ended
         texts = {name: value for name, value in (Fields(row, step) | outcome.fields).items() if isinstance(value, str)}
         del texts["row_id"]
-        text_hash, fields = hash_texts(texts | {"reason": outcome.reason}), self._changes(step, row, outcome.fields)
-        if (decision := self._reviews.get(text_hash)) and decision.decision == "approve":
-            return fields | {"decisions": [*row["decisions"], decision.model_dump()]}
+        fields = self._changes(step, row, outcome.fields)
+        text_hash = fields.pop("text_hash", None) or hash_texts(texts | {"reason": outcome.reason})
+        if decision := self._reviews.approval(text_hash, outcome.reason):
+            return fields | {"decisions": [*row["decisions"], decision]}
         return fields | ended | {"text_hash": text_hash}
 
     def _watch(self, outcome: Outcome | Pending, block: int) -> None:

@@ -1,0 +1,68 @@
+"""What every call of every recipe is checked for. A reviewer can overrule each of these checks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..core import Rejected, Row, Settings
+from ..core.layout import hash_texts
+from ..llm.reply import Reply
+from ..llm.request import Request
+from ..text.private import find_private
+from ..text.replies import find_markup_fault, find_reply_fault
+from .reviews import Reviews
+
+
+def find_private_in(row: Row, value: Any, settings: Settings) -> Rejected | None:
+    """Look for private data in any JSON value, unless a reviewer has already let this row's through."""
+    if not settings.check_private_data or any(each.get("reason") == "private_data" for each in row["decisions"]):
+        return None
+    return find_private("\n".join(_strings(value)))
+
+
+class CallChecks:
+    """One row's checks in one step. `decisions` gains those of reviewers' decisions that it applies."""
+
+    def __init__(self, row: Row, settings: Settings, reviews: Reviews) -> None:
+        self.decisions, self._settings, self._reviews = list(row["decisions"]), settings, reviews
+
+    def before_sending(self, request: Request) -> Rejected | None:
+        said = _said(request)
+        fault = find_private_in({"decisions": self.decisions}, said, self._settings)
+        return self.unless_overruled(fault, message=said)
+
+    def private_data(self, request: Request, reply: Reply) -> Rejected | None:
+        if not self._settings.check_private_data:
+            return None
+        known = "\n".join(turn["content"] for turn in request.turns if isinstance(turn["content"], str))
+        fault = find_private(f"{reply.text}\n{reply.trace}", known)
+        return self.unless_overruled(fault, reply=reply.text, reply_trace=reply.trace)
+
+    def content(self, request: Request, reply: Reply) -> Rejected | None:
+        if not self._settings.check_replies:
+            return None
+        if request.schema:
+            return find_markup_fault("\n".join(_strings(reply.json())), _said(request))
+        instructions = "\n".join(_strings([turn["content"] for turn in request.turns if turn["role"] == "system"]))
+        trace = reply.trace if request.effort else ""  # a trace that was not asked for is not released
+        return find_reply_fault(reply.text, trace, question=_said(request), instructions=instructions, model=reply.model)
+
+    def unless_overruled(self, fault: Rejected | None, **texts: str) -> Rejected | None:
+        if not fault:
+            return None
+        text_hash = hash_texts(texts | {"reason": fault.reason})
+        if not (decision := self._reviews.approval(text_hash, fault.reason)):
+            return Rejected(fault.reason, fault.detail, texts | {"text_hash": text_hash})
+        self.decisions += [decision] * (decision not in self.decisions)
+        return None
+
+
+def _said(request: Request) -> str:
+    return "\n".join(_strings([turn["content"] for turn in request.turns if turn["role"] == "user"]))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _strings(member)
