@@ -9,6 +9,8 @@ from functools import cache
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`|\$\$.*?\$\$|https?://[!-~]+", re.DOTALL)
 _KANA = re.compile(r"[ぁ-ゖァ-ヺｦ-ﾝ]+")
+_HAN = re.compile(r"[一-鿿]+")
+_ENGLISH_WORD = re.compile(r" (the|and|is|to|that|should|with|about)(?= )")
 _FOREIGN_LETTER = re.compile(r"[A-Za-zÀ-ɏЀ-ӿ؀-ۿऀ-ॿ가-힣฀-๿]")
 _JAPANESE_RUN = re.compile(r"[ぁ-ゖァ-ヺーｦ-ﾝ一-鿿]+")
 _FOREIGN_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}|[Ѐ-ӿ؀-ۿऀ-ॿ가-힣]+|[฀-๿]{1,5}")
@@ -31,6 +33,20 @@ def is_in_language(text: str, language: str, *, is_question: bool = False) -> bo
     if not any(map(str.isalpha, prose)):  # a bare number or formula belongs to every language
         return True
     return _is_japanese(prose, is_question) if language == "ja" else _is_likely(prose[:2000], language)
+
+
+def language_of(text: str) -> str:
+    """The ISO 639 code of the language that most of a text is in, or "und" if it has no letters."""
+    sample = text if len(text) <= 600 else text[:200] + text[len(text) // 2 :][:200] + text[-200:]
+    if not any(map(str.isalpha, sample)):
+        return "und"
+    kana, han = (sum(map(len, script.findall(sample))) for script in (_KANA, _HAN))
+    if kana + han > 2 * len(_FOREIGN_WORD.findall(sample)):
+        return "zh" if kana * 5 < han and (_looks_chinese(sample) or (not kana and han > 30)) else "ja"
+    words = _JAPANESE_RUN.sub(" ", sample)
+    if len(set(_ENGLISH_WORD.findall(words))) >= 2 or (words.isascii() and len(words) < 40):
+        return "en"
+    return _ranker()(words)[0][0]
 
 
 def _is_japanese(text: str, is_question: bool) -> bool:

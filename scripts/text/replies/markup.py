@@ -1,0 +1,59 @@
+"""Find what a server should have taken out of a reply: template tokens, thinking tags and control characters."""
+
+import re
+
+from ...core import Rejected
+
+_THINK = r"(?:\w{1,8}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis|inner_monologue|思考)"
+_THINKING_TAG = re.compile(
+    rf"</? ?{_THINK} ?>|◁/?think▷|\[/?(?:THINK(?:ING)?|(?:BEGIN|END)[ _](?:OF[ _])?THOUGHT)\]"
+    r"|<\|(?:(?:begin|start|end)_(?:of_)?(?:thought|thinking)|/?think)\|>",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(
+    r"<[|｜][\w▁/.:-]{1,40}[|｜]>|<\|[a-z_]{3,20}>|<[a-z_]{3,20}\|>|<</?SYS>>|<(?:start|end)_of_\w{1,12}>"
+    r"|<(?:bos|eos|eod|eot|pad|unk|sop|eop|EOD[\w|-]{0,12}|unused\d{1,4}|extra_id_\d{1,4}|SPECIAL_\d{1,4})>|</s>"
+    r"|</?(?:\w{1,8}:)?(?:tool_calls?|tool_response|function_calls?|answer|final_answer)>"
+    r"|\[(?:/?INST|/?SYSTEM_PROMPT|TOOL_CALLS|gMASK|EOS|PAD|UNK|\|\w{1,16}\|)\]|\[e~\[|assistantfinal"
+)
+# Joiners and direction marks are left out, because Persian and emoji need them.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd-\uffff\ud800-\udfff\u202d\u202e]")
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
+_ABOUT_MARKUP = re.compile(r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE)
+
+
+def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejected | None:
+    """Markup that `asked` holds too is the subject of the reply, and no fault."""
+    if _CONTROL.search(text):
+        for character in _CONTROL.findall(text):
+            if character not in asked:
+                return Rejected("garbled", f"The {where} holds the broken or control character U+{ord(character):04X}.")
+    if "<" not in text and "[" not in text and "◁" not in text and "assistantfinal" not in text:
+        return None
+    if tag := _find_unasked(_THINKING_TAG, text, asked):
+        return Rejected("trace_as_answer", f"The {where} holds the thinking tag {tag}.")
+    if token := _find_unasked(_TOKEN, text, asked):
+        return Rejected("template_token", f"The {where} holds the chat template token {token}.")
+    return None
+
+
+def mend_trace(trace: str) -> str:
+    """Strip thinking tags from the two ends of a trace. With a tag further in, it is not certain where it ends."""
+    if "<" not in trace and "[" not in trace and "◁" not in trace:
+        return trace
+    parts = [part for part in _THINKING_TAG.split(trace) if part.strip()]
+    if len(parts) > 1 or parts == [trace]:
+        return trace
+    return parts[0].strip() if parts else ""
+
+
+def _find_unasked(pattern: re.Pattern[str], text: str, asked: str) -> str | None:
+    if not pattern.search(text):
+        return None
+    if _ABOUT_MARKUP.search(asked) or _TOKEN.search(asked) or _THINKING_TAG.search(asked):
+        text = _CODE.sub(" ", text)
+    for found in dict.fromkeys(pattern.findall(text)):
+        is_strikethrough = found == "</s>" and "<s>" in text[1:]
+        if found not in asked and found.replace("/", "") not in asked and not is_strikethrough:
+            return str(found)
+    return None
