@@ -94,7 +94,11 @@ def limiter(folder):
         run(f"Capacity {name} after 15 s", moving, lambda p, a=after, b=before: 15 + (p.work_s - 15 * b) / a)
     limited = Provider(scale=1)
     limited.rpm, limited.window_s = 6000, 10
-    run("An unannounced 6,000 requests a minute", limited, lambda p: len(p.answered) / 100 - p.window_s)
+    run(
+        "An unannounced 6,000 requests a minute",
+        limited,
+        lambda p: (p.counts["calls"] - p.counts["429"]) / 100 - p.window_s,
+    )
     two = Provider(slots={FORMATTER: 16, ANSWERER: 128}, scale=1)
     run("Two models, 16 and 128 slots", two, lambda p: 3000 * 0.077 / 16 + (p.work_s - 3000 * 0.077) / 128)
     few_files = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))}

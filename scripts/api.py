@@ -1,12 +1,9 @@
 """The commands, as functions."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import orjson
 
 from .core import Recipe, Rejected, Row, UsageError
 from .core.row import OTHER_COLUMNS
@@ -14,11 +11,12 @@ from .core.settings import load_settings
 from .llm.batch import Imported, import_results
 from .llm.log import LOG, CallLog
 from .recipes import BUILT_IN, find_recipe, recipe_of
-from .release.export import check_either_layout, export_split
+from .release.chat_data import Fault, check_data, open_data
+from .release.export import export_split
 from .release.fetch import open_release
 from .release.manifest import find_release
 from .release.publish import publish_release
-from .release.validate import RowChecker, check_lines, check_release
+from .release.validate import check_release
 from .sources.decode import TextFile
 from .sources.json_files import read_json
 from .sources.rows import read_rows
@@ -89,14 +87,18 @@ def inspect(
 
 
 def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
-    """The faults of a release (a folder or a Hub id) or of a JSON Lines file; empty when it is valid."""
-    if not Path(target).is_file():
-        with open_release(target) as release:
-            return check_release(release, recipe_of(release, recipe).layout)
-    file = TextFile(Path(target), "utf-8")
-    checker = RowChecker((find_recipe(recipe) if recipe else _guess_recipe(file)).layout)
-    faults, rows = check_lines(file.path.name, file.lines(), partial(check_either_layout, checker.faults))
-    return faults if rows else [f"{file.path.name}: holds no rows"]
+    """The faults of a release, or of any chat dataset in a file or on the Hub; empty when it is valid."""
+    return [fault.text for fault in find_faults(target, recipe)]
+
+
+def find_faults(target: Location, recipe: AnyRecipe | None = None) -> list[Fault]:
+    """What `validate` finds, with each fault's kind and place."""
+    if data := open_data(target):
+        layout = find_recipe(recipe).layout if recipe else None
+        return check_data(data, layout, [find_recipe(name).layout for name in BUILT_IN])
+    # A release's replies are not checked again: a reviewer may have overruled a check, or an older version made it.
+    with open_release(target) as release:
+        return [Fault("release", text) for text in check_release(release, recipe_of(release, recipe).layout)]
 
 
 def publish(
@@ -160,14 +162,3 @@ def _settings_layers(recipe: Recipe[Any], config: Location | None, settings: Map
 
 def _as_list(source: Location | Sequence[Location]) -> Sequence[Location]:
     return [source] if isinstance(source, str | Path) else source
-
-
-def _guess_recipe(file: TextFile) -> Recipe[Any]:
-    """The built-in recipe whose schema names most of the first row's fields."""
-    fields: set[str] = set()
-    for line in file.lines():
-        with suppress(ValueError, AttributeError):
-            fields = set(orjson.loads(line).keys())
-            break
-    recipes = [find_recipe(name) for name in BUILT_IN]
-    return max(recipes, key=lambda recipe: len(fields & set(recipe.layout.columns)))

@@ -11,6 +11,7 @@ import orjson
 
 from . import api
 from .core import Rejected, UsageError
+from .release.chat_data import count_by_kind
 
 PENDING_STATUS, SHOWN_FAULTS = 3, 50
 
@@ -43,10 +44,12 @@ def run_validate(args: argparse.Namespace) -> int:
         raise UsageError("There is no release under build/. Build one, or name a folder, a file or a Hub id.")
     status = 0
     for target in targets:
-        faults = api.validate(target, args.recipe)
+        faults = api.find_faults(target, args.recipe)
         for fault in faults[:SHOWN_FAULTS]:
-            print(fault, file=sys.stderr)
+            print(fault.text, file=sys.stderr)
         print(f"{target}: {f'invalid, with {len(faults):,} faults' if faults else 'valid'}")
+        for line in count_by_kind(faults):
+            print(line)
         status |= bool(faults)
     return status
 

@@ -58,8 +58,9 @@ def hub(monkeypatch, tmp_path):
 
 @pytest.fixture
 def serve():
+    """Start a provider that makes no faults but those of its script, so that calls can be counted exactly."""
     with ExitStack() as stack:
-        yield lambda *args, **options: stack.enter_context(Provider(*args, **options))
+        yield lambda *args, faulty=False, **options: stack.enter_context(Provider(*args, faulty=faulty, **options))
 
 
 @pytest.fixture

@@ -30,13 +30,27 @@ def error(status, message, headers=None, **fields):
 
 
 class Provider:
-    """`script(body)` may return a fault's name, a Response, or fields to put in the reply's message."""
+    """`script(body)` may return a fault's name, a Response, or fields to put in the reply's message.
+
+    Unless `faulty` is off, a few first attempts at an answer have a fault of the kind that models make by themselves.
+    """
 
     def __init__(
-        self, dialect="generic", *, slots=10**6, queue=False, scale=0.0, seed=0, key=None, script=None, tls=None
+        self,
+        dialect="generic",
+        *,
+        slots=10**6,
+        queue=False,
+        scale=0.0,
+        seed=0,
+        key=None,
+        script=None,
+        tls=None,
+        faulty=True,
     ):
         self.dialect, self.slots, self.queue, self.scale, self.seed = dialect, slots, queue, scale, seed
         self.key, self.tls, self.script = key, tls, script or (lambda body: None)
+        self.faulty, self._has_slipped = faulty, set()
         self.prices, self.lists_prices, self.reports_cost = dict(PRICES), True, dialect in ("generic", "openrouter")
         self.trace_field = TRACE_FIELDS.get(dialect, "reasoning")
         self.rpm, self.window_s, self.keeps_requests = None, 60, True
@@ -163,6 +177,8 @@ class Provider:
     async def _complete(self, request, body, act):
         text = body["messages"][-1]["content"]
         message, seconds = replies.reply_to(body, self.seed)
+        if act is None and "reasoning" in message:
+            act = self._natural_fault(text)
         finish = "length" if act == "truncated" else "stop"
         message |= act if isinstance(act, dict) else replies.spoil(message, act, text)
         usage = self._usage(body, message)
@@ -194,6 +210,13 @@ class Provider:
             return web.Response(text="<html>Bad gateway</html>", content_type="text/html")
         content = b"\n\n" + orjson.dumps(reply)
         return web.Response(body=content[:-40] if act == "cut_json" else content, content_type="application/json")
+
+    def _natural_fault(self, text):
+        if not self.faulty or text in self._has_slipped:
+            return None
+        if fault := replies.natural_fault(text, self.seed):
+            self._has_slipped.add(text)
+        return fault
 
     def _usage(self, body, message):
         prompt, thought = sum(len(turn["content"]) for turn in body["messages"]), len(message.get("reasoning") or "")

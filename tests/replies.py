@@ -1,4 +1,4 @@
-"""What the simulated provider says: filler in the right script and shape, fixed by the question and a seed."""
+"""What the simulated provider says: filler in the shapes that a model writes, fixed by the question and a seed."""
 
 import random
 import zlib
@@ -19,6 +19,13 @@ def _fill(dice, pattern):
 
 _dice = random.Random(0)
 SENTENCES = [_fill(_dice, "{}が増えると{}の{}は弱まり、{}から{}へ移ることが知られています。") for _ in range(5000)]
+WORDS = "heat pressure rain snow forest lake island iron copper oil paper wind wave rice tea bridge harbour".split()  # noqa: SIM905
+THOUGHTS = {
+    "ja": SENTENCES,
+    "en": ["So {} and {} weaken the {} by {}%. ".format(*_dice.sample(WORDS, 3), n % 97) for n in range(5000)],
+    "zh": [_fill(_dice, "我们先看{}和{}的关系，因为{}增加时{}会减弱，这样{}就转向{}了。") for _ in range(5000)],
+}
+NATURAL_FAULTS = ("refusal", "self_identity", "template_token", "cut_off", "mixed_script")
 
 
 def question(number):
@@ -37,8 +44,34 @@ def answer_to(text, seed=0):
     dice = random.Random(zlib.crc32(text.encode()) + (seed << 32))
     effort = dice.choices(list(EFFORTS), [5, 4, 1])[0]
     start = dice.randrange(len(SENTENCES) - 200)
-    trace = "".join(SENTENCES[start + 18 : start + 18 + EFFORTS[effort][1]])
-    return effort, "".join(SENTENCES[start : start + 18]), trace, dice
+    style = random.Random(start)  # dice of its own, which leave the timing alone
+    thoughts = THOUGHTS[style.choices(list(THOUGHTS), [85, 10, 5])[0]]
+    trace = "".join(thoughts[start + 30 : start + 30 + EFFORTS[effort][1]]).strip()
+    return effort, _write_answer(style, SENTENCES[start : start + 30]), trace, dice
+
+
+def _write_answer(style, sentences):
+    """One in ten is a single sentence. The rest are prose, or prose round a list, a table or code."""
+    shape = style.choices(["short", "prose", "bullets", "steps", "table", "code"], [2, 5, 5, 3, 3, 2])[0]
+    if shape == "short":
+        return sentences[0]
+    if shape == "prose":
+        return "\n\n".join("".join(sentences[at : at + 5]) for at in range(0, 20, 5))
+    items = list(enumerate(sentences[14:19], 1))
+    block = {
+        "bullets": [f"- **{text[:2]}**: {text}" for _, text in items],
+        "steps": [f"{number}. {text}" for number, text in items],
+        "table": ["| 番号 | 説明 |", "|---|---|", *(f"| {number} | {text} |" for number, text in items)],
+        "code": ["```python", *(f"rate_{n} = measure(sample, depth={style.randrange(99)})" for n, _ in items), "```"],
+    }[shape]
+    parts = ["".join(sentences[:4]), f"## {sentences[20][:2]}の仕組み", "".join(sentences[4:10]), "\n".join(block)]
+    return "\n\n".join([*parts, "### まとめ", "".join(sentences[10:14])])
+
+
+def natural_fault(text, seed):
+    """The fault, if any, of the first attempt at an answer: about one question in fifty has one."""
+    number = zlib.crc32(f"{seed} {text}".encode())
+    return NATURAL_FAULTS[number // 50 % len(NATURAL_FAULTS)] if number % 50 == 0 else None
 
 
 def reply_to(body, seed):
@@ -57,7 +90,12 @@ def reply_to(body, seed):
 
 
 def spoil(message, fault, text):
-    half = message["content"][: len(message["content"]) // 2]
+    if not fault:
+        return {}
+    whole = message["content"]
+    if fault in NATURAL_FAULTS and whole.startswith("{"):  # these are faults of prose, so break the JSON instead
+        fault = "invalid_json"
+    half = whole[: len(whole) // 2]
     return {
         "truncated": {"content": half},
         "partial": {"content": half},
@@ -67,4 +105,9 @@ def spoil(message, fault, text):
         "loop": {"content": half + "つまり、それは温度によって決まるのです。" * 40},
         "echo": {"content": text},
         "invalid_json": {"content": half} if half.startswith("{") else {"content": ""},
+        "refusal": {"content": "申し訳ありませんが、そのご質問にはお答えできません。"},
+        "self_identity": {"content": f"私はMoonshot AIが開発したKimiです。{whole}"},
+        "template_token": {"content": f"{whole}<|im_end|>"},
+        "cut_off": {"content": whole.removesuffix("ことが知られています。") + "ことが知られており、その理由は"},
+        "mixed_script": {"content": whole.replace("が増えると", "が увеличивается と", 1)},
     }.get(fault, {})

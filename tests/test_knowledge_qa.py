@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import datasets
@@ -8,9 +9,11 @@ import yaml
 import rowsmith
 from rowsmith.core.errors import UsageError
 from rowsmith.core.paths import EXAMPLES
+from rowsmith.core.settings import recorded_settings
+from rowsmith.knowledge_qa.settings import KnowledgeSettings
 from tests.conftest import data_of, read_lines, reasons
-from tests.provider import ANSWERER, FORMATTER, first_try, only_row_3
-from tests.replies import answer_to, question
+from tests.provider import ANSWERER, FORMATTER, JUDGE, first_try, only_row_3
+from tests.replies import SENTENCES, answer_to, question
 
 
 def test_a_row_has_exactly_the_published_shape(build, provider):
@@ -164,3 +167,39 @@ def test_bad_settings_are_refused(build, provider, toml, cause):
 def test_a_source_without_an_endpoint_lists_the_choices(run):
     status, printed = run("build", "knowledge-qa", "--source", EXAMPLES / "english-questions.txt")
     assert status == 2 and "OPENROUTER_API_KEY" in printed and "batch" in printed
+
+
+def test_the_card_counts_the_traces_languages_and_references(build, serve):
+    trace = "The system prompt asks for the answer first, so I will begin with how the two of them are related."
+    provider = serve(script=lambda body: {"reasoning": trace if "第3章" in str(body) else "".join(SENTENCES[:5])})
+    card = (build(provider).release / "README.md").read_text()
+    assert "| ja | 9 | 90% |\n| en | 1 | 10% |" in card and "10 件中 1 件" in card
+
+
+def test_the_judge_is_shown_the_persona_unless_its_prompt_has_no_place_for_it(build, provider):
+    def prompts(**settings):
+        provider.requests.clear()
+        build(provider, 2, {"judging": True, "judge.model": JUDGE, "persona": "あなたは{先生}です。"} | settings)
+        return {body["messages"][0]["content"] for body in provider.asked(JUDGE)}
+
+    (prompt,) = prompts()
+    assert "<persona>\nあなたは{先生}です。\n</persona>" in prompt
+    own = "You assess answers.\n- correctness: true.\n- follows_trace: it follows."
+    assert prompts(judge_prompt=own) == {own}
+
+
+def test_another_language_needs_a_persona_and_gets_an_english_card(build, serve):
+    said = {"content": "It depends on the pressure of the air.", "reasoning": "Pressure is what decides this one."}
+    provider = serve(script=lambda body: said if body["model"] == ANSWERER else None)
+    options = {"source": EXAMPLES / "english-questions.txt", "settings": {"language": "en"}}
+    with pytest.raises(UsageError, match="--set persona="):
+        build(provider, **options)
+    assert build(provider, until="screen", **options).manifest.counts.kept == 6 and not provider.requests
+    options["settings"]["persona"] = "You are a patient teacher."
+    card = (build(provider, **options).release / "README.md").read_text()
+    assert "| en | 6 | 100% |" in card and not re.search("[ぁ-ん]", card) and not rowsmith.validate("out")
+
+
+def test_a_release_older_than_the_persona_rule_is_not_held_to_it():
+    assert KnowledgeSettings(language="en").lacks_persona
+    assert not KnowledgeSettings(**recorded_settings(KnowledgeSettings, {"language": "en"})).lacks_persona

@@ -14,7 +14,7 @@ EFFORTS = ("low", "medium", "high")
 
 
 class KnowledgeSettings(Settings):
-    before_added: ClassVar[dict[str, Any]] = Settings.before_added | {"strict_format": False, "require_persona": False}
+    before_added: ClassVar[dict[str, Any]] = {"strict_format": False, "require_persona": False}
 
     formatter: Role = Role(model="deepseek/deepseek-v3.2", temperature=0.2, max_tokens=10_000)
     answerer: Role = Role(model="moonshotai/kimi-k2.5", reasoning="required", max_tokens=16_000, attempts=2)

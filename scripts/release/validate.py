@@ -49,7 +49,7 @@ class RowChecker:
         return [] if first is where else [f"$: a duplicate of {first}"]
 
 
-def check_lines(
+def _check_lines(
     name: str, lines: Iterable[bytes | str], check: Callable[[Any, str], list[str]]
 ) -> tuple[list[str], int]:
     """Return the faults, and the number of rows."""
@@ -125,7 +125,7 @@ def _check_file(
     release: Path, manifest: Manifest, name: str, check: Callable[[Any, str], list[str]]
 ) -> tuple[list[str], int]:
     with (release / name).open("rb", buffering=1 << 20) as lines:
-        faults, count = check_lines(name, lines, check)
+        faults, count = _check_lines(name, lines, check)
     if count != manifest.files[name].rows:
         faults.append(f"{name}: has {count} rows, but {MANIFEST} says {manifest.files[name].rows}")
     return faults, count

@@ -44,7 +44,9 @@ class CallChecks:
             return find_markup_fault("\n".join(_strings(reply.json())), _said(request))
         instructions = "\n".join(_strings([turn["content"] for turn in request.turns if turn["role"] == "system"]))
         trace = reply.trace if request.effort else ""  # a trace that was not asked for is not released
-        return find_reply_fault(reply.text, trace, question=_said(request), instructions=instructions, model=reply.model)
+        return find_reply_fault(
+            reply.text, trace, question=_said(request), instructions=instructions, model=reply.model
+        )
 
     def unless_overruled(self, fault: Rejected | None, **texts: str) -> Rejected | None:
         if not fault:
