@@ -6,6 +6,8 @@ import orjson
 from datasets import Dataset
 
 from ..core import Outcome, Recipe, Rejected, Row, Settings, Step
+from ..core.layout import hash_texts
+from .call_checks import find_private_in
 from .reviews import Reviews, carry_out
 from .session import Session
 
@@ -28,11 +30,15 @@ def last_steps(recipe: Recipe[Any], reviews: Reviews) -> list[Step[Any]]:
         noted = {"text_hash": decision.text_hash, "decisions": [*row["decisions"], decision.model_dump()]}
         return ({"rows": [finished]} if layout.is_whole(row) else finished) | noted
 
-    def validate(row: Row, _: Settings) -> Outcome:
+    def validate(row: Row, settings: Settings) -> Outcome:
         as_written = orjson.loads(orjson.dumps(layout.finished(row)))
         if faults := layout.faults(as_written):
             return Rejected("invalid_row", "; ".join(faults)[:1000])
-        return {"identity_hash": layout.identity_hash(as_written)}
+        fields = {"identity_hash": layout.identity_hash(as_written)}
+        if private := find_private_in(row, layout.texts(as_written), settings):
+            text_hash = hash_texts(layout.texts(as_written) | {"reason": private.reason})
+            return Rejected(private.reason, private.detail, fields | {"text_hash": text_hash})
+        return fields
 
     steps = {"assemble": separate, "review": review, "validate": validate}
     return [Step(name, run, input_columns=["rows", *layout.columns], is_stateless=True) for name, run in steps.items()]
