@@ -1,10 +1,13 @@
 """One model doing one job."""
 
 import hashlib
+import re
 from pathlib import PurePosixPath
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
+
+_PATH = re.compile(r"^(?:/|\.\.?/|~|[a-z]:/|file:/)|\\", re.IGNORECASE)
 
 
 class Role(BaseModel):
@@ -43,7 +46,8 @@ class Role(BaseModel):
 
 
 def public_name(model: str) -> str:
-    """Servers name a model on disk by its path, which must not reach a release."""
-    if not model.startswith(("/", "./", "../", "~")):
+    """Servers name a model on disk by its path, POSIX or Windows, which must not reach a release."""
+    if not _PATH.search(model):
         return model
-    return f"{PurePosixPath(model).name}-{hashlib.sha256(model.encode()).hexdigest()[:8]}"
+    name = PurePosixPath(model.replace("\\", "/")).name
+    return f"{name}-{hashlib.sha256(model.encode()).hexdigest()[:8]}"

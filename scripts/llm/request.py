@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 import orjson
@@ -26,9 +27,19 @@ class Request:
         The token cap is left out so that raising it keeps finished replies, and the complaint so that rewording a
         check costs nothing. A key that changes makes users pay again, so new parts are added only when they are set.
         """
+        return self._key_for(public_name(self.role.model))
+
+    def former_key(self) -> str | None:
+        """The key that version 0.1.0 used, where it differs: it hid POSIX paths only, and hashed a Windows path."""
+        name = model = self.role.model
+        if model.startswith(("/", "./", "../", "~")):
+            name = f"{PurePosixPath(model).name}-{hashlib.sha256(model.encode()).hexdigest()[:8]}"
+        return None if name == public_name(model) else self._key_for(name)
+
+    def _key_for(self, model: str) -> str:
         role, is_one_turn = self.role, [turn["role"] for turn in self.turns] == ["system", "user"]
         turns = [turn["content"] for turn in self.turns] if is_one_turn else [self.turns]
-        parts = [public_name(role.model), *turns, role.temperature, self.effort, self.schema, self.attempt]
+        parts = [model, *turns, role.temperature, self.effort, self.schema, self.attempt]
         parts += [{"sample": self.sample}] if self.sample else []
         return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 

@@ -59,7 +59,7 @@ def _ascii_table() -> NDArray[np.uint8]:
     for digit in "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹":
         table[ord(digit)] = ord("0") + unicodedata.digit(digit)
     for look_alikes, plain in (
-        ("‐‑‒–—―−﹣ーｰ─ـ", "-"),
+        ("‐‑‒–—―−﹣ーｰ─ـ・", "-"),
         ("\u00a0\u2009\u202f\u3000\u200c\u200e\u200f", " "),
         ("“”「」«»", '"'),
     ):

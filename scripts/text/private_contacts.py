@@ -19,23 +19,24 @@ _NOT_A_PERSON = re.compile(
     r"|editor|notifications?)(?:[._+-].*)?"
     r"|(?:(?:your|my)[._-]?)?(?:user|name|user[._-]?name|e?mail|address|account|e?mail[._-]?address|id)\d?"
     r"|(?:example|sample|test|dummy|hoge|fuga|foo|bar|abc|xyz|someone|you|me|sender|recipient)\d{0,3}"
-    r"|x+|a+|(?:john|jane)[._-]?doe|first(?:name)?[._-]last(?:name)?"
+    r"|x+|a+|lorem[._-]?ipsum|(?:john|jane)[._-]?doe|first(?:name)?[._-]last(?:name)?"
 )
+_LOGIN_OR_HANDLE = re.compile(r"""(?:://[^\s\0?"]*+|\b(?:ssh|sftp) +(?:-\w+ +(?:[^\s-]\S* +)?)*|@)\Z""")
 
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _FEWEST_DIGITS = b"0" * 9
 _PHONE = re.compile(
-    r"(?=[+(\d])(?<![\w$=+])(?<!\d[.,/-])(?<![A-Za-z\d][A-Z\d]-)(?:"
+    r"(?=[+(\d])(?:(?<=(?i:tel))|(?<=(?i:tel)-)|(?<![\w$+])(?<!\d[./-])(?<![A-Za-z\d][A-Z\d]-))(?:"
     r"(?P<international>\(?(?:\+|00(?=98|81))[1-9](?:[ ().-]{0,3}+\d){7,14})"
     r"|(?P<national>\(?0[1-9](?:[ ().-]{0,3}+\d){8,9})"
     r"|(?P<american>(?:1[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-]?)[2-9]\d\d[ .-]?\d{4})"
-    r")(?![\w%]|[.,-]\d)"
+    r")(?![\w%]|[.-]\d| ?(?:[mkµ]?g|m[lL]|IU|mm|units)\b)"
 )
 _GROUP = re.compile(r"\d+")
 _AMERICAN_LAYOUT = re.compile(r"\d{3}(?:\) ?\d{3}[ .-]|-\d{3}-|\.\d{3}\.)\d{4}")
-_MADE_UP = re.compile(r"1234567|2345678|9876543|(\d)\1{6}|(\d)\2{3}(\d)\3{3}$|1234$(?<=0{4}1234)|^\d{3}555\d{4}$")
+_MADE_UP = re.compile(r"1234567|2345678|9876543|(\d)\1{6}|(\d)\2{3}(\d)\3{3}$|^\d{3}555\d{4}$")
 _PHONE_WORD = re.compile(
-    r"phone|\b(?:tel|call|cell|mobile|text|reach|contact|fax|whatsapp)\b|電話|携帯|連絡|ＴＥＬ|☎|تلفن|تماس|موبایل|همراه",
+    r"phone|\b(?:tel|call|my cell|mobile|text me|reach me|contact|fax|whatsapp)\b|電話|携帯|連絡|ＴＥＬ|☎|تلفن|تماس|موبایل|همراه",
     re.IGNORECASE,
 )
 _OTHER_NUMBER = re.compile(
@@ -45,11 +46,13 @@ _OTHER_NUMBER = re.compile(
 )
 _ORGANISATION = re.compile(
     r"(?:hot|help|life|crisis )line|cent(?:er|re)\b|poison|hospital|clinic|department|ministry|embassy|police|agency"
-    r"|customer|headquarters|switchboard|samaritans|窓口|センター|相談|ダイヤル|ホットライン|いのちの電話|110番|代表|役所|役場"
+    r"|media\b|press\b|customer|headquarters|switchboard|samaritans|窓口|センター|相談|ダイヤル|ホットライン|いのちの電話|110番|代表|役所|役場"
     r"|病院|保健所|警察|大使館|協会|[省庁局課]|اورژانس|بیمارستان|مرکز|سازمان|وزارت|سفارت|سامانه|پشتیبانی",
     re.IGNORECASE,
 )
-_PERSON = re.compile(r"\b(?:my|me|his|her|home|cell|mobile)\b|私|僕|自宅|実家|携帯|さん|منزل|\bمن\b", re.IGNORECASE)
+_PERSON = re.compile(
+    r"\b(?:my|me|his|her|home|cell|mobile)\b|私|僕|自宅|実家|携帯|さん|[母父兄姉弟妹妻]|منزل|\bمن\b", re.IGNORECASE
+)
 
 
 def find_emails(plain: str) -> Iterator[tuple[str, str, str]]:
@@ -57,9 +60,7 @@ def find_emails(plain: str) -> Iterator[tuple[str, str, str]]:
         mailbox = _MAILBOX.search(plain, max(0, match.start() - 64), match.start())
         if not mailbox or _NOT_A_MAIL_DOMAIN.search(match[1].lower()) or _NOT_A_PERSON.fullmatch(mailbox[0].lower()):
             continue
-        word = plain[max(0, mailbox.start() - 100) : mailbox.start()].rpartition("://")
-        is_in_url = word[1] and not re.search(r"[\s\0?\"]", word[2])
-        if not is_in_url and not plain.endswith(("ssh ", "sftp "), 0, mailbox.start()):
+        if not _LOGIN_OR_HANDLE.search(plain, max(0, mailbox.start() - 100), mailbox.start()):
             yield "a personal email address", mailbox[0] + match[0], f"{mailbox[0][0]}{MASK}@{MASK}"
 
 

@@ -22,6 +22,7 @@ _KEYS = [
     ("a Slack token", r"xox[abeprs]-|xapp-", r"\d[\w-]{20}"),
     ("a Stripe key", r"[sr]k_live_|whsec_", r"[A-Za-z0-9]{20}"),
     ("a webhook's secret", r"hooks\.slack\.com/services/|discord\.com/api/webhooks/", r"\w{8,20}/[\w/-]{24}"),
+    ("a Telegram token", r"(?:bot)?\d{8,10}:AA", r"[\w-]{32}"),
     ("a SendGrid key", r"SG\.", r"[\w-]{22}\.[\w-]{40}"),
     ("a package registry's token", r"npm_|pypi-|dckr_pat_", r"[A-Za-z0-9]{26}"),
     ("an API key", r"gsk_|xai-|pplx-|r8_|csk-|fw_|tvly-|shpat_|dop_v1_|ntn_|sk_|dapi", r"[A-Za-z0-9]{24}"),
@@ -48,18 +49,20 @@ _PLACEHOLDER = re.compile(
 )
 
 # Each pattern opens with a literal, which `re` finds much faster than one of several.
-_VALUE = r"""[ >]{0,4}+["'`]?([\w!#$%&*+/=?@^~.-]{8,}+)(?![(\[])"""
+_QUOTED = r"""["'`](?P<quoted>[!#-&(-_a-~]{8,200}+)["'`]"""
+_VALUE = r"[ >]{0,4}+(?:" + _QUOTED + r"""|["'`]?(?P<bare>[\w!#$%&*+/=?@^~.-]{8,}+)(?![(\[]))"""
 _ASSIGNMENTS = [re.compile(sign + _VALUE) for sign in ("=", ":", "Bearer ")]
 _SECRET_NAME = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd?)|パスワード|رمز(?: عبور)?|گذرواژه|پسورد)"
     r"|(?:api|access|secret|private|auth|account|subscription|license|encryption)[ _-]?(?:key|キー)|secret|credentials?"
     r"|(?<!page)(?<!page_)(?<!next)(?<!next_)token|トークン|アクセスキー|シークレット|توکن|کلید api|bearer)"
-    r"""[\s"'`*\]]{0,4}(?:[:=：＝は]| is)?[\s>"'`「“«]{0,5}\Z""",
+    r"""(?: من|: ?str(?:ing)?)?[\s"'`*\]]*+(?:[:=：＝は]| ?is)?[\s>"'`「“«]*+\Z""",
     re.IGNORECASE,
 )
-_SPOKEN = [re.compile(words) for words in ("ssword is ", "ドは", "キーは", "ンは")]
+_SPOKEN = [re.compile(words) for words in ("ssword is ", "ドは", "キーは", "ンは", "عبور(?: من)? ", "رمز(?: من)? ")]
 _SPOKEN_VALUE = re.compile(_VALUE)
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,3}+(?![A-Za-z\d])|[_./-])++")
+# A name in code or a technical term, such as `hashed_password2`, `base64Password` or `Argon2id`.
+_NAME = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,3}+|[_./-])++")
 
 
 def find_keys(plain: str) -> Iterator[tuple[str, str, str]]:
@@ -88,11 +91,17 @@ def find_assigned_secrets(plain: str, text: str) -> Iterator[tuple[str, str, str
     for words in _SPOKEN:
         matches += filter(None, (_SPOKEN_VALUE.match(plain, said.end()) for said in words.finditer(text)))
     for match in matches:
-        value, start = match[1].rstrip("."), match.start(1)
-        name = _SECRET_NAME.search(text, max(0, start - 32), start)
-        if not name or _WORDS.fullmatch(value) or _STOCK_PASSWORD.fullmatch(value) or _SAMPLE_SIGNATURE in value:
+        form = "quoted" if match["quoted"] else "bare"
+        value, start = match[form].rstrip("."), match.start(form)
+        if not (changes := _changes_of_kind(value)):
             continue
-        if name["password"] and _changes_of_kind(value) >= 2 and not _PLACEHOLDER.search(value):
+        name = _SECRET_NAME.search(text, max(0, start - 48), start)
+        if not name or _STOCK_PASSWORD.fullmatch(value) or _PLACEHOLDER.search(value) or _SAMPLE_SIGNATURE in value:
+            continue
+        is_literal_password = name["password"] and form == "quoted" and not value.isalpha()
+        if not is_literal_password and _NAME.fullmatch(value) and changes < 8:
+            continue
+        if name["password"]:
             yield "a password", value, MASK
         elif len(value) >= 16 and _looks_random(value) and not value.startswith(("pk_", "sk_test_", "0x")):
             yield "a key or token", value, MASK
