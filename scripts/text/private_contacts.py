@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from .private_secrets import MASK
 
@@ -25,6 +26,7 @@ _LOGIN_OR_HANDLE = re.compile(r"""(?:://[^\s\0?"]*+|\b(?:ssh|sftp) +(?:-\w+ +(?:
 
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _FEWEST_DIGITS = b"0" * 9
+_NUMBERS = re.compile(r"[+(0-9][0-9 ().-]{9,}+")
 _PHONE = re.compile(
     r"(?=[+(\d])(?:(?<=(?i:tel))|(?<=(?i:tel)-)|(?<![\w$+])(?<!\d[./-])(?<![A-Za-z\d][A-Z\d]-))(?:"
     r"(?P<international>\(?(?:\+|00(?=98|81))[1-9](?:[ ().-]{0,3}+\d){7,14})"
@@ -36,7 +38,8 @@ _GROUP = re.compile(r"\d+")
 _AMERICAN_LAYOUT = re.compile(r"\d{3}(?:\) ?\d{3}[ .-]|-\d{3}-|\.\d{3}\.)\d{4}")
 _MADE_UP = re.compile(r"1234567|2345678|9876543|(\d)\1{6}|(\d)\2{3}(\d)\3{3}$|^\d{3}555\d{4}$")
 _PHONE_WORD = re.compile(
-    r"phone|\b(?:tel|call|my cell|mobile|text me|reach me|contact|fax|whatsapp)\b|電話|携帯|連絡|ＴＥＬ|☎|تلفن|تماس|موبایل|همراه",
+    r"phone|\b(?:tel|call|my cell|mobile|text me|reach me|contact|fax|whatsapp)\b"
+    r"|電話|携帯|連絡|ＴＥＬ|☎|تلفن|تماس|موبایل|همراه",
     re.IGNORECASE,
 )
 _OTHER_NUMBER = re.compile(
@@ -67,11 +70,12 @@ def find_emails(plain: str) -> Iterator[tuple[str, str, str]]:
 def find_phones(plain: str, text: str) -> Iterator[tuple[str, str, str]]:
     if _FEWEST_DIGITS not in plain.encode().translate(_DIGITS_AS_ZEROS, b" ().-"):
         return
-    for match in _PHONE.finditer(plain):
+    # The slow pattern reads only stretches of digits, and the unit that may follow them.
+    stretches = (_PHONE.finditer(plain, each.start(), each.end() + 7) for each in _NUMBERS.finditer(plain))
+    for match in chain.from_iterable(stretches):
         before = text[max(0, match.start() - 40) : match.start()]
-        if not _OTHER_NUMBER.search(before) and (
-            number := _personal_number(match, before, text[match.end() : match.end() + 20])
-        ):
+        after = text[match.end() : match.end() + 20]
+        if not _OTHER_NUMBER.search(before) and (number := _personal_number(match, before, after)):
             yield "a personal phone number", number, MASK + number[-2:]
 
 

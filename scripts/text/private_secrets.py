@@ -66,9 +66,12 @@ _NAME = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,3}+|[_./-])++")
 
 
 def find_keys(plain: str) -> Iterator[tuple[str, str, str]]:
-    if _SHORTEST_KEY not in plain.encode().translate(_KEY_CHARACTERS):
+    shape = plain.encode().translate(_KEY_CHARACTERS)
+    if (first := shape.find(_SHORTEST_KEY)) < 0:
         return
-    for match in _KEY.finditer(plain):
+    # The slow pattern reads only from the word with the first long run of key characters to the word with the last.
+    start, end = plain.rfind(" ", 0, first) + 1, plain.find(" ", shape.rfind(_SHORTEST_KEY))
+    for match in _KEY.finditer(plain, start, len(plain) if end < 0 else end):
         group = match.lastindex or 0
         secret = plain[match.end(group) : match.end()]
         if _looks_random(secret) and _SAMPLE_SIGNATURE not in secret:
