@@ -11,7 +11,7 @@ _MAILBOX = re.compile(r"[A-Za-z0-9][\w.+%-]*+\Z")
 _NOT_A_MAIL_DOMAIN = re.compile(
     r"(?:^|\.)(?:example\w*|sample|test|invalid|local|localhost|localdomain|internal|domain|company|hoge\w*|foo|bar|acme"
     r"|(?:your|my)-?(?:domain|company|site|app|server|host)|server|host|x{2,}|abc|xyz(?=\.)|gserviceaccount)(?:\.|$)"
-    r"|\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|service|socket|t|shape|dot|transpose|weight|data)$"
+    r"|\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|service|socket|t|shape|dot|transpose|weight|data)$|^v?\d+\.(?:\d|beta|alpha|rc)"
 )
 _NOT_A_PERSON = re.compile(
     r"(?:info|support|contact|help|helpdesk|sales|admin|administrator|office|press|media|pr|hr|jobs|careers|recruit"
@@ -19,7 +19,7 @@ _NOT_A_PERSON = re.compile(
     r"|customer\w*|feedback|inquir(?:y|ies)|enquir(?:y|ies)|toiawase|marketing|news|newsletter|orders?|root|git|ubuntu"
     r"|editor|notifications?)(?:[._+-].*)?"
     r"|(?:(?:your|my)[._-]?)?(?:user|name|user[._-]?name|e?mail|address|account|e?mail[._-]?address|id)\d?"
-    r"|(?:example|sample|test|dummy|hoge|fuga|foo|bar|abc|xyz|someone|you|me|sender|recipient)\d{0,3}"
+    r"|(?:example|sample|test|dummy|hoge|fuga|foo|bar|abc|xyz|someone|you|sender|recipient)\d{0,3}"
     r"|x+|a+|lorem[._-]?ipsum|(?:john|jane)[._-]?doe|first(?:name)?[._-]last(?:name)?"
 )
 _LOGIN_OR_HANDLE = re.compile(r"""(?:://[^\s\0?"]*+|\b(?:ssh|sftp) +(?:-\w+ +(?:[^\s-]\S* +)?)*|@)\Z""")

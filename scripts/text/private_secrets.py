@@ -59,7 +59,20 @@ _SECRET_NAME = re.compile(
     r"""(?: من|: ?str(?:ing)?)?[\s"'`*\]]*+(?:[:=：＝は]| ?is)?[\s>"'`「“«]*+\Z""",
     re.IGNORECASE,
 )
-_SPOKEN = [re.compile(words) for words in ("ssword is ", "ドは", "キーは", "ンは", "عبور(?: من)? ", "رمز(?: من)? ")]
+_SPOKEN = [
+    re.compile(words)
+    for words in (
+        "ssword is ",
+        "key is ",
+        "ssword>",
+        ": token ",
+        "ドは",
+        "キーは",
+        "ンは",
+        "عبور(?: من)? ",
+        "رمز(?: من)? ",
+    )
+]
 _SPOKEN_VALUE = re.compile(_VALUE)
 # A name in code or a technical term, such as `hashed_password2`, `base64Password` or `Argon2id`.
 _NAME = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,3}+|[_./-])++")
@@ -102,7 +115,7 @@ def find_assigned_secrets(plain: str, text: str) -> Iterator[tuple[str, str, str
         if not name or _STOCK_PASSWORD.fullmatch(value) or _PLACEHOLDER.search(value) or _SAMPLE_SIGNATURE in value:
             continue
         is_literal_password = name["password"] and form == "quoted" and not value.isalpha()
-        if not is_literal_password and _NAME.fullmatch(value) and changes < 8:
+        if not is_literal_password and _NAME.fullmatch(value.rstrip("!?")) and changes < 8:
             continue
         if name["password"]:
             yield "a password", value, MASK
