@@ -51,7 +51,14 @@ _PLACEHOLDER = re.compile(
 # Each pattern opens with a literal, which `re` finds much faster than one of several.
 _QUOTED = r"""["'`](?P<quoted>[!#-&(-_a-~]{8,200}+)["'`]"""
 _VALUE = r"[ >]{0,4}+(?:" + _QUOTED + r"""|["'`]?(?P<bare>[\w!#$%&*+/=?@^~.-]{8,}+)(?![(\[]))"""
-_ASSIGNMENTS = [re.compile(sign + _VALUE) for sign in ("=", ":", "Bearer ")]
+_ASSIGNMENTS = {sign[0]: re.compile(sign + _VALUE) for sign in ("=", ":(?: token)?", ">", "Bearer ")}
+# Words that stand for such a sign in a sentence, each under a letter that it cannot do without.
+_SPOKEN = {
+    "i": re.compile("is (?:(?<=word is )|(?<=key is )|(?<=token is ))"),
+    "は": re.compile("は(?<=[ドーン]は)"),
+    "ز": re.compile("رمز(?: عبور)?(?: من)? "),
+}
+_SPOKEN_VALUE = re.compile(_VALUE)
 _SECRET_NAME = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd?)|パスワード|رمز(?: عبور)?|گذرواژه|پسورد)"
     r"|(?:api|access|secret|private|auth|account|subscription|license|encryption)[ _-]?(?:key|キー)|secret|credentials?"
@@ -59,21 +66,6 @@ _SECRET_NAME = re.compile(
     r"""(?: من|: ?str(?:ing)?)?[\s"'`*\]]*+(?:[:=：＝は]| ?is)?[\s>"'`「“«]*+\Z""",
     re.IGNORECASE,
 )
-_SPOKEN = [
-    re.compile(words)
-    for words in (
-        "ssword is ",
-        "key is ",
-        "ssword>",
-        ": token ",
-        "ドは",
-        "キーは",
-        "ンは",
-        "عبور(?: من)? ",
-        "رمز(?: من)? ",
-    )
-]
-_SPOKEN_VALUE = re.compile(_VALUE)
 # A name in code or a technical term, such as `hashed_password2`, `base64Password` or `Argon2id`.
 _NAME = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,3}+|[_./-])++")
 
@@ -103,21 +95,22 @@ def find_url_passwords(plain: str) -> Iterator[tuple[str, str, str]]:
 
 def find_assigned_secrets(plain: str, text: str) -> Iterator[tuple[str, str, str]]:
     """Values with no known prefix, which only the name before them marks as secret."""
-    matches = [match for pattern in _ASSIGNMENTS for match in pattern.finditer(plain)]
-    for words in _SPOKEN:
-        matches += filter(None, (_SPOKEN_VALUE.match(plain, said.end()) for said in words.finditer(text)))
+    matches = [match for sign, pattern in _ASSIGNMENTS.items() if sign in plain for match in pattern.finditer(plain)]
+    for letter, words in _SPOKEN.items():
+        if letter in text:
+            matches += filter(None, (_SPOKEN_VALUE.match(plain, said.end()) for said in words.finditer(text)))
     for match in matches:
         form = "quoted" if match["quoted"] else "bare"
         value, start = match[form].rstrip("."), match.start(form)
-        if not (changes := _changes_of_kind(value)):
+        if value.isalpha() and value[1:].islower():
             continue
         name = _SECRET_NAME.search(text, max(0, start - 48), start)
         if not name or _STOCK_PASSWORD.fullmatch(value) or _PLACEHOLDER.search(value) or _SAMPLE_SIGNATURE in value:
             continue
         is_literal_password = name["password"] and form == "quoted" and not value.isalpha()
-        if not is_literal_password and _NAME.fullmatch(value.rstrip("!?")) and changes < 8:
+        if not is_literal_password and _NAME.fullmatch(value.rstrip("!?")) and _changes_of_kind(value) < 8:
             continue
-        if name["password"]:
+        if name["password"] and _changes_of_kind(value):
             yield "a password", value, MASK
         elif len(value) >= 16 and _looks_random(value) and not value.startswith(("pk_", "sk_test_", "0x")):
             yield "a key or token", value, MASK
