@@ -1,5 +1,8 @@
 """The checks on every call, in a built-in recipe and in one of a user's own."""
 
+import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +11,7 @@ from datasets import Dataset
 import rowsmith
 from rowsmith import Step
 from rowsmith.app.folder import ReviewFolder
+from rowsmith.llm.request import Request
 from tests.conftest import read_lines, reasons
 from tests.provider import ANSWERER, first_try, only_row_3
 from tests.replies import question
@@ -90,3 +94,17 @@ def test_an_answer_about_the_closing_think_tag_stays_whole(build, serve, reasoni
     Path("q.txt").write_text("推論モデルの<think>タグはどこで終わりますか？")
     result = build(provider, source="q.txt", settings={"answerer.reasoning": reasoning})
     assert result.dataset["train"][0]["messages"][2]["content"] == said
+
+
+def test_a_reply_that_an_earlier_version_logged_under_a_windows_path_is_reused_and_masked(build, provider):
+    model = "C:\\Users\\someone\\models\\kimi"
+    provider.prices[model] = provider.prices[ANSWERER]
+    chosen = {"format": False, "answerer.model": model}
+    persona = build(provider, 1, chosen).plan.settings.persona
+    turns = [{"role": "system", "content": persona}, {"role": "user", "content": question(0)}]
+    old_key = Request(rowsmith.Role(model=model), turns, "medium").former_key()
+    with closing(sqlite3.connect("out/calls.sqlite")) as log, log:
+        reply = json.loads(log.execute("SELECT reply FROM replies").fetchone()[0]) | {"key": old_key, "model": model}
+        log.execute("UPDATE replies SET key = ?, reply = ?", (old_key, json.dumps(reply, separators=",:").encode()))
+    assert "someone" not in released_text(build(provider, 1, chosen)) and len(provider.requests) == 1
+    assert rowsmith.reproduce("out", "again", source="questions.jsonl").identical

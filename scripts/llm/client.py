@@ -72,6 +72,11 @@ class Client:
         asking = self._asking[key] = asyncio.Event()
         try:
             replies, is_answered = await self.log.find(key, request.role.max_tokens)
+            if not replies and (former_key := request.former_key()):
+                replies, is_answered = await self.log.find(former_key, request.role.max_tokens)
+                for reply in replies:
+                    reply.key = key
+                    self.log.add(reply)
             if is_answered:
                 return replies
             self.stop.check()

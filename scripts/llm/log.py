@@ -10,6 +10,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from ..core import Error
+from ..core.role import public_name
 from .reply import Reply
 
 LOG, FORMAT = "calls.sqlite", 1
@@ -63,7 +64,8 @@ class CallLog:
         return log
 
     def entries(self, key: str) -> list[bytes]:
-        return [row[0] for row in self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))]
+        rows = self._db.execute("SELECT reply FROM replies WHERE key = ? ORDER BY rowid", (key,))
+        return [_with_public_model(entry) for (entry,) in rows]
 
     async def find(self, key: str, max_tokens: int) -> tuple[list[Reply], bool]:
         return read_entries(self.entries(key), max_tokens)
@@ -121,6 +123,13 @@ class CallLog:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _with_public_model(entry: bytes) -> bytes:
+    """Version 0.1.0 logged a model's Windows path as it was."""
+    reply = orjson.loads(entry)
+    name = public_name(reply["model"])
+    return entry if name == reply["model"] else orjson.dumps(reply | {"model": name})
 
 
 def read_entries(entries: list[bytes], max_tokens: int) -> tuple[list[Reply], bool]:

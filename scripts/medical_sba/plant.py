@@ -63,7 +63,9 @@ def _remove_sentence(text: str, dice: random.Random) -> str | None:
 # Each is named for what is then wrong with the translation.
 PLANTS: dict[str, Plant] = {
     "number": _replacing(_NUMBER.pattern, lambda number, _: f"{float(number) * 10 + 5:.10g}"),
-    "unit": _swapping("mg/mcg, mmol/mol, cm/mm, kg/g, days/weeks, months/years, hours/minutes", r"(?<=\d )", r"\b(?! ?hg)"),
+    "unit": _swapping(
+        "mg/mcg, mmol/mol, cm/mm, kg/g, days/weeks, months/years, hours/minutes", r"(?<=\d )", r"\b(?! ?hg)"
+    ),
     "numbers changed places": _exchange_numbers,
     "minus sign": _replacing(r"(?<=is )\d+(?:\.\d+)?(?= ?m)", lambda number, _: f"-{number}"),
     "less and greater": _swapping("</>, less than/greater than, below/above", "", r"(?= ?\d)"),

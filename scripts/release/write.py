@@ -51,7 +51,7 @@ class ReleaseWriter:
         self._write(f"release/{data_path('default', split)}", finished)
         for config, view in layout.views.items() if split != "needs_review" else ():
             self._write(f"release/{data_path(config, split)}", view(finished))
-        review = row["decisions"][-1] if row["text_hash"] else None
+        review = next((each for each in row["decisions"] if each["text_hash"] == row["text_hash"]), None)
         provenance = {"source_index": row["source_index"], **({"row_id": row["row_id"]} if self._has_siblings else {})}
         provenance |= row_usage(calls) | {"host": fields.get("host", calls[-1]["host"] if calls else None)}
         provenance["text_hash"] = row["text_hash"] or layout.text_hash(finished)

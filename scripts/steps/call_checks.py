@@ -13,10 +13,14 @@ from .reviews import Reviews
 
 
 def find_private_in(row: Row, value: Any, settings: Settings) -> Rejected | None:
-    """Look for private data in any JSON value, unless a reviewer has already let this row's through."""
+    """Look for private data in any JSON value, unless a reviewer has already let this row's through.
+
+    What the user put in the settings, such as a contact address in the persona, is theirs to publish.
+    """
     if not settings.check_private_data or any(each.get("reason") == "private_data" for each in row["decisions"]):
         return None
-    return find_private("\n".join(_strings(value)))
+    text = "\n".join(_strings(value))
+    return find_private(text) and find_private(text, known="\n".join(_strings(dict(settings))))
 
 
 class CallChecks:
@@ -44,7 +48,9 @@ class CallChecks:
             return find_markup_fault("\n".join(_strings(reply.json())), _said(request))
         instructions = "\n".join(_strings([turn["content"] for turn in request.turns if turn["role"] == "system"]))
         trace = reply.trace if request.effort else ""  # a trace that was not asked for is not released
-        return find_reply_fault(reply.text, trace, question=_said(request), instructions=instructions, model=reply.model)
+        return find_reply_fault(
+            reply.text, trace, question=_said(request), instructions=instructions, model=reply.model
+        )
 
     def unless_overruled(self, fault: Rejected | None, **texts: str) -> Rejected | None:
         if not fault:

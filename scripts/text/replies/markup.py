@@ -19,7 +19,9 @@ _TOKEN = re.compile(
 # Joiners and direction marks are left out, because Persian and emoji need them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd-\uffff\ud800-\udfff\u202d\u202e]")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
-_ABOUT_MARKUP = re.compile(r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE)
+_ABOUT_MARKUP = re.compile(
+    r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE
+)
 
 
 def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejected | None:
