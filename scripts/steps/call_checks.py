@@ -13,10 +13,14 @@ from .reviews import Reviews
 
 
 def find_private_in(row: Row, value: Any, settings: Settings) -> Rejected | None:
-    """Look for private data in any JSON value, unless a reviewer has already let this row's through."""
+    """Look for private data in any JSON value, unless a reviewer has already let this row's through.
+
+    What the user put in the settings, such as a contact address in the persona, is theirs to publish.
+    """
     if not settings.check_private_data or any(each.get("reason") == "private_data" for each in row["decisions"]):
         return None
-    return find_private("\n".join(_strings(value)))
+    text = "\n".join(_strings(value))
+    return find_private(text) and find_private(text, known="\n".join(_strings(dict(settings))))
 
 
 class CallChecks:
