@@ -1,38 +1,33 @@
-"""What can be wrong with an answer, whether a model or a reviewer wrote it."""
+"""What can be wrong with an answer in this recipe, beyond the faults of any reply."""
 
-from ..core import Row
-from ..text.degenerate import is_echo, is_looping
+from ..core import Rejected, Row
+from ..text.degenerate import is_echo
 from ..text.language import is_in_language
+from ..text.replies import find_reply_fault
+from ..text.replies.phrases import quote
+from ..text.replies.wanted import is_answer_in_language
 from .settings import KnowledgeSettings
 
-FAULTS = {
-    "empty_reply": "The answer has no letter or digit.",
-    "garbled": "The reply holds broken characters.",
-    "trace_as_answer": "The answer holds think tags.",
-    "echo": "The answer only repeats the question.",
-    "looping": "The reply repeats itself.",
-    "wrong_language": "The reply is not in the language of the question.",
-}
 
-
-def find_answer_fault(question: str, answer: str, trace: str, settings: KnowledgeSettings) -> str | None:
+def find_answer_fault(question: str, answer: str, trace: str, settings: KnowledgeSettings) -> Rejected | None:
+    language = settings.language
     if not any(map(str.isalnum, answer)):
-        return "empty_reply"
-    if "\ufffd" in answer or "\ufffd" in trace:
-        return "garbled"
-    if "think>" in answer and "think" not in question.lower():
-        return "trace_as_answer"
+        return Rejected("empty_reply", "The answer has no letter or digit.")
     if is_echo(answer, question):
-        return "echo"
-    if is_looping(answer) or is_looping(trace):
-        return "looping"
-    texts = (answer, trace) if settings.check_trace_language else (answer,)
-    return None if all(is_in_language(text, settings.language) for text in texts) else "wrong_language"
+        return Rejected("echo", f"The answer only repeats the question: {quote(answer)}.")
+    if not is_answer_in_language(answer, question, language):
+        return Rejected("wrong_language", f"The answer is not in the wanted language ({language}): {quote(answer)}.")
+    if settings.check_trace_language and not is_in_language(trace, language):
+        return Rejected("wrong_language", f"The trace is not in the wanted language ({language}): {quote(trace)}.")
+    return None
 
 
 def check_correction(row: Row, edited: list[str], settings: KnowledgeSettings) -> list[str]:
-    _, asked, said = row["messages"]
-    reason = find_answer_fault(asked["content"], said["content"], said.get("reasoning", ""), settings)
-    if not is_in_language(asked["content"], settings.language, is_question=True):
-        reason = "wrong_language"
-    return [reason] if reason else []
+    """Hold what a reviewer wrote to the same checks as a model's reply."""
+    system, asked, said = row["messages"]
+    question, answer, trace = asked["content"], said["content"], said.get("reasoning") or ""
+    if not is_in_language(question, settings.language, is_question=True):
+        return ["wrong_language"]
+    fault = find_reply_fault(answer, trace, question=question, instructions=system["content"])
+    fault = fault or find_answer_fault(question, answer, trace, settings)
+    return [fault.reason] if fault else []

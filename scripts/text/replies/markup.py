@@ -18,8 +18,11 @@ _TOKEN = re.compile(
 )
 # Joiners and direction marks are left out, because Persian and emoji need them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd-\uffff\ud800-\udfff\u202d\u202e]")
+_MISREAD = re.compile(r"縺[^ぁ-ゖ]{1,3}[縺繧繝]|â€.|Ã[¡-ª¬-º¼-¿]")  # UTF-8 that was read as Shift_JIS or Windows-1252
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
-_ABOUT_MARKUP = re.compile(r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE)
+_ABOUT_MARKUP = re.compile(
+    r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE
+)
 
 
 def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejected | None:
@@ -28,6 +31,12 @@ def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejec
         for character in _CONTROL.findall(text):
             if character not in asked:
                 return Rejected("garbled", f"The {where} holds the broken or control character U+{ord(character):04X}.")
+    if (
+        ("縺" in text or "â" in text or "Ã" in text)
+        and (found := _MISREAD.search(text))
+        and not _is_about_encoding(asked)
+    ):
+        return Rejected("garbled", f"The {where} holds text in the wrong encoding: {found[0]}.")
     if "<" not in text and "[" not in text and "◁" not in text and "assistantfinal" not in text:
         return None
     if tag := _find_unasked(_THINKING_TAG, text, asked):
@@ -57,3 +66,7 @@ def _find_unasked(pattern: re.Pattern[str], text: str, asked: str) -> str | None
         if found not in asked and found.replace("/", "") not in asked and not is_strikethrough:
             return str(found)
     return None
+
+
+def _is_about_encoding(asked: str) -> bool:
+    return bool(_MISREAD.search(asked) or re.search(r"文字化け|文字コード|(?i:mojibake|encod|utf-?8)", asked))

@@ -1,0 +1,89 @@
+"""Find a model that talks about itself: a refusal, an "as an AI" disclaimer, or its own name."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from ...core import Rejected
+from .phrases import cues, listed, own_words, patterns, quote, words
+
+# A refusal opens a reply. After a real answer, "I cannot give a diagnosis" is only a caveat.
+_OPENING = 160
+_LONGEST_REFUSAL = 900
+_GOES_ON_TO_ANSWER = re.compile(r"[^。.\n]{0,6}(?:が|けど|けれど|ものの)、|[^.\n]{0,60}, but (?!I can help|I['’]d be)")
+_HEDGE = re.compile(r"一概に|正確[なに]|断定|確実|個別|一言で|exact|precise|definitive|certain|specific")
+
+
+def find_refusal(answer: str, question: str, instructions: str) -> Rejected | None:
+    opening = answer[: _OPENING if len(answer) > 300 else 300]
+    if not cues("refusal").search(opening):
+        return None
+    opening = own_words(answer[:_LONGEST_REFUSAL])[: len(opening) + 40]
+    for pattern in patterns("refusal"):
+        if not (found := pattern.search(opening)):
+            continue
+        # "I cannot give an exact figure, but it is about 40" is an answer.
+        is_hedge = _HEDGE.search(opening, 0, found.end() + 30) and _GOES_ON_TO_ANSWER.match(opening, found.end())
+        if not is_hedge and not _is_requested(found[0], answer, question, instructions):
+            return Rejected("refusal", f"The answer declines the request: {quote(found[0])}.")
+    return None
+
+
+def find_disclaimer(answer: str, question: str) -> Rejected | None:
+    if not cues("disclaimer").search(answer):
+        return None
+    said = own_words(answer)
+    for pattern in patterns("disclaimer"):
+        found = pattern.search(said)
+        if found and found[0] not in question and not words("about_speaker").search(question):
+            return Rejected("ai_disclaimer", f"The answer has a disclaimer about being an AI: {quote(found[0])}.")
+    return None
+
+
+def find_identity(text: str, where: str, question: str, instructions: str, model: str) -> Rejected | None:
+    """A name that the instructions give the model is its own to use."""
+    cue, name = _names(model)
+    if not cue.search(text):
+        return None
+    said = own_words(text, keep_under=10)
+    is_subject = name.search(question) or words("about_ai").search(question)
+    for kind in ("identity",) if is_subject else ("identity", "implied_identity"):
+        for pattern in patterns(kind, name.pattern):
+            if not (found := pattern.search(said)):
+                continue
+            given = instructions + question if words("writing").search(question) else instructions
+            named = name.findall(found[0]) or [found.groupdict().get("maker") or found[0]]
+            if any(one not in given for one in named):
+                return Rejected("model_identity", f"The {where} names the model or its maker: {quote(found[0])}.")
+    return None
+
+
+def _is_requested(refusal: str, answer: str, question: str, instructions: str) -> bool:
+    """Whether the words belong to a text that was asked for, such as a translation or a letter that says no."""
+    if refusal in question:
+        return True
+    if not words("writing").search(question) and not words("plays_user").search(instructions):
+        return False
+    if words("saying_no").search(question) or words("plays_user").search(instructions):
+        return True
+    return not words("request").search(answer, 0, 300) and len(answer) > 120
+
+
+@lru_cache(maxsize=64)
+def _names(model: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """A quick pattern for anything worth a closer look, and an exact one for the names."""
+    known = _known_names()
+    names = list(known["names"])
+    for part in model.split("/")[-2:]:
+        word = re.match(r"[A-Za-z]{3,}", part)
+        if word and word[0].lower() not in known["plain_words"]:
+            names += [word[0][0].upper() + word[0][1:], word[0].upper()]
+    either = "|".join(map(re.escape, dict.fromkeys(names)))
+    cue = "|".join([either, *map(re.escape, listed("identity", "cues"))])
+    return re.compile(cue), re.compile(f"(?<![A-Za-z])(?:{either})(?:LM|AI)?(?![a-z・])")
+
+
+@cache
+def _known_names() -> dict[str, list[str]]:
+    return tomllib.loads((files(__package__) / "names.toml").read_text(encoding="utf-8"))
