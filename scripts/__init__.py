@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .core import DatasetStep, Error, Layout, Recipe, Rejected, Role, Row, Schema, Settings, Step
     from .llm.chat import LLM
     from .llm.reply import Reply
-    from .medical_sba.checks import check_translation
+    from .text.translation import check_translation
     from .steps.dedupe import dedupe
     from .steps.session import Session
 
@@ -19,7 +19,7 @@ __all__ += ["Settings", "Step", "build", "check_translation", "dedupe", "export"
 __all__ += ["reproduce", "validate"]
 _HOMES = dict.fromkeys(("DatasetStep", "Error", "Layout", "Recipe", "Rejected", "Role", "Row", "Schema"), "core")
 _HOMES |= {"Settings": "core", "Step": "core", "LLM": "llm.chat", "Reply": "llm.reply", "Session": "steps.session"}
-_HOMES |= {"dedupe": "steps.dedupe", "check_translation": "medical_sba.checks"}
+_HOMES |= {"dedupe": "steps.dedupe", "check_translation": "text.translation"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from decimal import Decimal
 
-from ..text.degenerate import is_garbled
+from ..degenerate import is_garbled
 from .numbers import Number, find_numbers, plain_digits, unmatched
 from .units import agree, units_after
 
