@@ -94,7 +94,9 @@ def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
         with open_release(target) as release:
             return check_release(release, recipe_of(release, recipe).layout)
     file = TextFile(Path(target), "utf-8")
-    checker = RowChecker((find_recipe(recipe) if recipe else _guess_recipe(file)).layout)
+    first = _first_row(file)
+    found = find_recipe(recipe) if recipe else _guess_recipe(first)
+    checker = RowChecker(found.for_recorded(found.settings_shown_by(first)).layout)
     faults, rows = check_lines(file.path.name, file.lines(), partial(check_either_layout, checker.faults))
     return faults if rows else [f"{file.path.name}: holds no rows"]
 
@@ -162,12 +164,15 @@ def _as_list(source: Location | Sequence[Location]) -> Sequence[Location]:
     return [source] if isinstance(source, str | Path) else source
 
 
-def _guess_recipe(file: TextFile) -> Recipe[Any]:
-    """The built-in recipe whose schema names most of the first row's fields."""
-    fields: set[str] = set()
+def _first_row(file: TextFile) -> Row:
     for line in file.lines():
-        with suppress(ValueError, AttributeError):
-            fields = set(orjson.loads(line).keys())
-            break
+        with suppress(ValueError, TypeError, LookupError):
+            row = orjson.loads(line)
+            return {**(orjson.loads(row["conversations"]) if "_row_index" in row else row)}
+    return {}
+
+
+def _guess_recipe(row: Row) -> Recipe[Any]:
+    """The built-in recipe whose schema names most of the row's fields."""
     recipes = [find_recipe(name) for name in BUILT_IN]
-    return max(recipes, key=lambda recipe: len(fields & set(recipe.layout.columns)))
+    return max(recipes, key=lambda recipe: len(row.keys() & set(recipe.layout.columns)))

@@ -25,11 +25,12 @@ def find_recipe(recipe: str | Recipe[Any]) -> Recipe[Any]:
 
 def recipe_of(release: Path, given: str | Recipe[Any] | None) -> Recipe[Any]:
     """The recipe that made a release. The manifest may be untrusted, so its recipe name is never run as a file."""
-    name = read_manifest(release).recipe
+    manifest = read_manifest(release)
+    name = manifest.recipe
     recipe = find_recipe(given) if given else _built_in(name)
     if recipe.name != name:
         raise UsageError(f'The release was made by the recipe "{name}", not "{recipe.name}".')
-    return recipe
+    return recipe.for_recorded(manifest.settings)
 
 
 def _built_in(name: str) -> Recipe[Any]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from reportlab.pdfgen.canvas import Canvas
 
+from tests.structured_replies import best_option
+
 CHAPTERS = ["Cardiology", "Respiratory Medicine", "Renal Medicine", "Neurology"]
 SIGNS = [
     "fever",
@@ -47,9 +49,10 @@ def invent(count, seed=0):
             f"The {dice.choice(SIGNS)} decides it, as the score is over {dice.randint(1, 99)}.{''.join(items)}"
         )
         options = dice.sample(OPTIONS, dice.choice([4, 5]))
-        questions.append(
-            Question(f"{stem} What is the best answer?", options, dice.randrange(len(options)), explanation)
-        )
+        stem, key = f"{stem} What is the best answer?", dice.randrange(len(options))
+        best = options.index(best_option(stem, options))  # so that the simulated solver can find it
+        options[key], options[best] = options[best], options[key]
+        questions.append(Question(stem, options, key, explanation))
     return questions
 
 

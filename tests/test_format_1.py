@@ -10,7 +10,11 @@ from tests.conftest import data_of, read_lines
 
 BUILDS = {
     "knowledge-qa": ("knowledge-qa", "questions.jsonl", {"persona": "あなたは親切な先生です。"}),
-    "medical-sba": ("medical-sba", "bank.jsonl", {"pairs_per_question": 2}),
+    "medical-sba": (
+        "medical-sba",
+        "bank.jsonl",
+        {"pairs_per_question": 2, "shuffle_options": "auto", "solving": False},
+    ),
     "multi-turn": ("own-recipe/recipe.py", "english.txt", {"turns": 2}),
 }
 

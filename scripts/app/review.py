@@ -49,9 +49,11 @@ def add_review_tab(page: gr.Blocks, root: Path, recipe: str | None) -> None:
         row = min(max((row or 1) + step, 1), size)
         sheet = build.page(name, row - 1)
         said = f"{_SAID[sheet.decision.decision]}, and saved. The next build applies it." if sheet.decision else ""
-        texts = build.recipe.layout.texts(sheet.fields) if sheet.finished else {}
+        layout = build.recipe.layout
+        texts = layout.texts(sheet.fields) if sheet.finished else {}
         boxes = [
-            gr.update(visible=True, label=path, value=text, rtl=path.endswith("_fa")) for path, text in texts.items()
+            gr.update(visible=True, label=path, value=text, rtl=path in layout.right_to_left)
+            for path, text in texts.items()
         ]
         boxes += [gr.update(visible=False, value="")] * EDITORS
         line = view.note(f"Row {row:,} of {size:,}. {sheet.rejection} {said}", not sheet.rejection)
@@ -59,7 +61,7 @@ def add_review_tab(page: gr.Blocks, root: Path, recipe: str | None) -> None:
             (out, name, row, sheet.text_hash),
             row,
             line,
-            view.row(sheet.fields, build.recipe.layout),
+            view.row(sheet.fields, layout),
             *boxes[:EDITORS],
         ]
 

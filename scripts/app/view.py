@@ -59,7 +59,7 @@ def row(fields: Row, layout: Layout) -> str:
             _chat(fields)
             if "messages" in fields
             else _pair(fields, layout)
-            if "prompt_fa" in fields
+            if {"prompt", "chosen", "rejected", "judge_feedback", "failed_checks"} <= fields.keys()
             else _plain(fields)
         )
     return f'<div class="rs-row"><div class="rs-facts">{escape(" · ".join(facts))}</div>{body}</div>'
@@ -76,13 +76,13 @@ def _chat(fields: Row) -> str:
 
 
 def _pair(fields: Row, layout: Layout) -> str:
-    cells, faults = [], layout.text_faults(fields)
+    """Each English text beside its translation, if there is one."""
+    rows, texts, faults = [], layout.texts(fields), layout.text_faults(fields)
     for name in ("prompt", "chosen", "rejected"):
-        english, persian = fields[name], fields[f"{name}_fa"]
-        cells.append(_cell(name, _text(english)))
-        cells.append(_cell(f"{name}_fa", _text(persian, 'dir="rtl" lang="fa"'), faults[f"{name}_fa"]))
-    judged = _cell("judge", _text(fields["judge_feedback"]), fields["failed_checks"])
-    return f'<div class="rs-pair">{"".join(cells)}</div>{judged}'
+        paths = [path for path in texts if path.partition("_")[0] == name]
+        cells = [_cell(path, _text(texts[path], layout.right_to_left.get(path)), faults.get(path)) for path in paths]
+        rows.append(f'<div class="rs-pair">{"".join(cells)}</div>' if len(cells) > 1 else "".join(cells))
+    return "".join(rows) + _cell("remarks", _text(fields["judge_feedback"]), fields["failed_checks"])
 
 
 def _plain(fields: Row) -> str:
@@ -103,5 +103,6 @@ def _folded(title: str, text: str) -> str:
     return f"<details><summary>{title}</summary>{_text(text)}</details>"
 
 
-def _text(text: str, direction: str = 'dir="auto"') -> str:
+def _text(text: str, right_to_left_language: str | None = None) -> str:
+    direction = f'dir="rtl" lang="{escape(right_to_left_language)}"' if right_to_left_language else 'dir="auto"'
     return f'<div class="rs-text" {direction}>{escape(text)}</div>'

@@ -41,10 +41,19 @@ class Layout:
     provenance: dict[str, str] = field(default_factory=dict)  # the columns that the recipe adds, with their dtypes
     metadata: Row = field(default_factory=dict)  # the card's front matter, beyond what is worked out
     text_faults: Callable[[Row], dict[str, list[str]]] = lambda row: {}  # shown to a reviewer, by the text's path
+    right_to_left: dict[str, str] = field(default_factory=dict)  # the language of each such text, by its path
+    adapt_schema: Callable[[Row], Row] | None = None  # for a schema that depends on the settings
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(orjson.loads(self.schema_path.read_bytes()))
+        return Schema(orjson.loads(self.schema_json()))
+
+    def schema_json(self) -> bytes:
+        """The schema as a release holds it."""
+        written = self.schema_path.read_bytes()
+        if not self.adapt_schema:
+            return written
+        return orjson.dumps(self.adapt_schema(orjson.loads(written)), option=orjson.OPT_INDENT_2) + b"\n"
 
     @cached_property
     def columns(self) -> list[str]:

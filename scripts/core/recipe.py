@@ -2,13 +2,13 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, Self
 
 from .errors import Rejected
 from .layout import Layout
 from .row import Outcome, Row
-from .settings import S
+from .settings import S, load_settings, recorded_settings
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -60,3 +60,15 @@ class Recipe(Generic[S]):
     check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
     default_source: str | None = None
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source
+    layout_for: Callable[[S], Layout] | None = None  # where the settings decide the layout; `layout` is the default
+    settings_shown_by: Callable[[Row], Row] = lambda row: {}  # those settings, from a row that has no manifest
+
+    def for_settings(self, settings: S) -> Self:
+        """The recipe with the layout that these settings call for."""
+        return replace(self, layout=self.layout_for(settings)) if self.layout_for else self
+
+    def for_recorded(self, values: Mapping[str, Any]) -> Self:
+        """The same, for settings as a manifest records them."""
+        if not self.layout_for:
+            return self
+        return self.for_settings(load_settings(self.settings, recorded_settings(self.settings, values)))

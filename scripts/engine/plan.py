@@ -73,7 +73,7 @@ def plan_build(
         base, source = dict(recipe.default_terms or {}), [recipe.default_source]
     opened = open_rows(source, given)
     settings = load_settings(recipe.settings, {"source_name": opened.name}, base, *layers)
-    return Plan(recipe, settings, opened, out or Path("build", recipe.name), **options)
+    return Plan(recipe.for_settings(settings), settings, opened, out or Path("build", recipe.name), **options)
 
 
 def _example_settings(recipe: Recipe[Any]) -> dict[str, Any]:

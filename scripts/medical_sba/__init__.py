@@ -1,4 +1,4 @@
-"""Single-best-answer questions as English and Persian preference pairs, translated, judged and costed per row.
+"""Single-best-answer questions as preference pairs in English and one more language, checked and costed per row.
 
 rowsmith build medical-sba --source book.pdf --endpoint openrouter --budget 10
 """
@@ -7,7 +7,7 @@ import importlib
 from typing import Any
 
 from ..core import AnyStep, Recipe
-from .layout import LAYOUT, check_correction
+from .layout import SCHEMA_LANGUAGE, check_correction, layout_for, settings_shown_by
 from .question import prompt_of
 from .read import read_questions
 from .settings import MedicalSettings
@@ -29,7 +29,9 @@ RECIPE = Recipe(
     settings=MedicalSettings,
     read=read_questions,
     steps=_steps,
-    layout=LAYOUT,
+    layout=layout_for(SCHEMA_LANGUAGE),
+    layout_for=lambda settings: layout_for(settings.target_language),
+    settings_shown_by=settings_shown_by,
     check_correction=check_correction,
     text=prompt_of,
     question=lambda row: row["stem"],

@@ -1,39 +1,108 @@
-"""The medical release: its splits and configs, the checks that a schema cannot make, and the card's figures."""
+"""The medical release in each target language: its schema, splits and configs, and the checks beyond the schema."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from ..core import Layout, Row
-from ..core.layout import Reader, spread
 from ..core.paths import CARDS, SCHEMAS
 from ..steps.judging import Rubric
-from .checks import check_translation, normalize
-from .question import ANSWER
-from .settings import MedicalSettings
+from ..text.translation import Finding, find_faults, language_facts, normalize
+from .figures import card_figures
+from .question import TEXTS, answer_label, suffixes
+from .settings import ENGLISH_ONLY, MedicalSettings
 
 RUBRIC = Rubric(accuracy=0.4, terminology=0.25, completeness=0.2, fluency=0.15)
-SUFFIXES = {"en": "", "fa": "_fa"}
-TEXTS = [name + suffix for suffix in SUFFIXES.values() for name in ("prompt", "chosen", "rejected")]
+SCHEMA_LANGUAGE = "fa"  # the one that the schema file is written for
+_OF_TRANSLATION = {
+    "accepted",
+    "final_score",
+    "judge_scores",
+    "judge_model",
+    "translation_attempts",
+    "translation_model",
+}
 
 
-def check_correction(pair: Row, edited: list[str], _: MedicalSettings) -> list[str]:
-    names = sorted({name.removesuffix("_fa") for name in edited})
-    return [f"{code} in {name}" for name in names for code in _text_faults(pair)[f"{name}_fa"]]
+@cache
+def layout_for(language: str) -> Layout:
+    ends = suffixes(language)
+    facts = None if language == ENGLISH_ONLY else language_facts(language)
+    tags = ["dpo", "orpo", "preference-modeling", "medical", *([facts.name.lower()] if facts else ()), "synthetic"]
+    return Layout(
+        schema_path=SCHEMAS / "medical-sba.json",
+        card_path=CARDS / "medical-sba.md.jinja",
+        adapt_schema=None if language == SCHEMA_LANGUAGE else partial(_adapt_schema, language),
+        identity=lambda row: f"{row['prompt']}\0{row['rejected_key']}",
+        texts=lambda row: {name + end: row[name + end] for end in ends.values() for name in TEXTS},
+        text_faults=partial(_text_faults, language),
+        right_to_left={name + ends[language]: language for name in TEXTS} if facts and facts.is_right_to_left else {},
+        check=partial(_check, language),
+        split=lambda row: "train" if row["review_status"] != "model_flagged" else "needs_review",
+        mark_reviewed=partial(_mark_reviewed, language),
+        views={code: _conversational(end) for code, end in ends.items()},
+        figures=partial(card_figures, language),
+        metadata={
+            "pretty_name": "Medical SBA Preferences",
+            "language": [code.partition("-")[0] for code in reversed(ends)],
+            "task_categories": ["text-generation", "question-answering"],
+            "tags": [*tags, "rowsmith"],
+        },
+    )
 
 
-def _text_faults(pair: Row) -> dict[str, list[str]]:
+def settings_shown_by(pair: Row) -> Row:
+    """The target language, from the field names of a pair that came without its manifest."""
+    english = layout_for(ENGLISH_ONLY).columns
+    for field in pair:
+        name, _, suffix = field.partition("_")
+        if name in TEXTS and field not in english:
+            try:
+                return {"target_language": MedicalSettings(target_language=suffix).target_language}
+            except ValueError:  # a stray field, which the schema will name
+                continue
+    return {"target_language": ENGLISH_ONLY} if "pair_id" in pair and _OF_TRANSLATION.isdisjoint(pair) else {}
+
+
+def describe(field: str, finding: Finding) -> str:
+    """What the translator, the row and the reviewer are told of a failed check."""
+    return f"{finding.code} in {field}: {finding.detail}"
+
+
+def check_correction(pair: Row, edited: list[str], settings: MedicalSettings) -> list[str]:
+    names = {path.partition("_")[0] for path in edited}
+    faults = _text_faults(settings.target_language, pair)
+    return [fault for path in faults if path.partition("_")[0] in names for fault in faults[path]]
+
+
+def _text_faults(language: str, pair: Row) -> dict[str, list[str]]:
+    if language == ENGLISH_ONLY:
+        return {}
+    paths = {name: name + suffixes(language)[language] for name in TEXTS}
     return {
-        f"{name}_fa": check_translation(pair[name], pair[f"{name}_fa"]) for name in ("prompt", "chosen", "rejected")
+        path: [describe(path, finding) for finding in find_faults(pair[name], pair[path], language)]
+        for name, path in paths.items()
     }
 
 
-def _split(row: Row) -> str:
-    return "train" if row["review_status"] != "model_flagged" else "needs_review"
+def _adapt_schema(language: str, schema: Row) -> Row:
+    written_for, properties = language_facts(SCHEMA_LANGUAGE).name, {}
+    for name, field in schema["properties"].items():
+        is_translated = name.endswith(f"_{SCHEMA_LANGUAGE}")
+        if language == ENGLISH_ONLY and (is_translated or name in _OF_TRANSLATION):
+            continue
+        if is_translated:
+            name = name.removesuffix(f"_{SCHEMA_LANGUAGE}") + suffixes(language)[language]
+            field = field | {"description": field["description"].replace(written_for, language_facts(language).name)}
+        properties[name] = field
+    return schema | {"properties": properties, "required": list(properties)}
 
 
-def _mark_reviewed(row: Row, status: str) -> Row:
-    mended: Row = {name: normalize(row[name]) for name in TEXTS if name.endswith("_fa")} | {"failed_checks": []}
-    return row | {"review_status": status, "accepted": True} | (mended if status == "human_corrected" else {})
+def _mark_reviewed(language: str, row: Row, status: str) -> Row:
+    row = row | {"review_status": status} | ({"failed_checks": []} if status == "human_corrected" else {})
+    if language == ENGLISH_ONLY:
+        return row
+    mended = [name + suffixes(language)[language] for name in TEXTS] if status == "human_corrected" else []
+    return row | {"accepted": True} | {path: normalize(row[path], language) for path in mended}
 
 
 def _conversational(suffix: str) -> Callable[[Row], Row]:
@@ -41,69 +110,19 @@ def _conversational(suffix: str) -> Callable[[Row], Row]:
     return lambda row: {name: [{"role": role, "content": row[name + suffix]}] for name, role in roles.items()}
 
 
-def _check(row: Row) -> Iterator[str]:
+def _check(language: str, row: Row) -> Iterator[str]:
     if row["correct_key"] == row["rejected_key"]:
         yield "$.rejected_key: the same as correct_key"
-    for language, suffix in SUFFIXES.items():
+    for code, suffix in suffixes(language).items():
         options = row["prompt" + suffix].rpartition("\n\n")[2].split("\n")
         for name, key in (("chosen", row["correct_key"]), ("rejected", row["rejected_key"])):
             option = next((line for line in options if line.startswith(f"{key}. ")), None)
-            if not option or row[name + suffix].partition("\n")[0] != f"{ANSWER[language]}: {option}":
+            if not option or row[name + suffix].partition("\n")[0] != answer_label(code) + option:
                 yield f"$.{name}{suffix}: does not open with option {key} of prompt{suffix}"
     prompt, completion = row["prompt_tokens"], row["completion_tokens"]
     if row["total_tokens"] != (None if None in (prompt, completion) else prompt + completion):
         yield "$.total_tokens: not prompt_tokens plus completion_tokens"
-    if abs(row["final_score"] - RUBRIC.final_score(row["judge_scores"])) > 0.05:
+    if language != ENGLISH_ONLY and abs(row["final_score"] - RUBRIC.final_score(row["judge_scores"])) > 0.05:
         yield "$.final_score: does not follow from judge_scores"
-    if row["review_status"] == "model_checked" and (row["failed_checks"] or not row["accepted"]):
+    if row["review_status"] == "model_checked" and (row["failed_checks"] or not row.get("accepted", True)):
         yield "$.review_status: model_checked, though the pair is not accepted or failed a check"
-
-
-def _figures(read: Reader) -> Row:
-    scores: defaultdict[str, list[float]] = defaultdict(list)
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    costs, questions, accepted = [], set(), 0
-    for row in read("default"):
-        for name, score in {"final_score": row["final_score"], **row["judge_scores"]}.items():
-            scores[name].append(score)
-        costs.append(row["cost_usd"])
-        accepted += row["accepted"]
-        counts["failed_checks"].update(row["failed_checks"])
-        for name in ("chapter", "review_status", "chosen_rationale_scope", "rejected_rationale_scope"):
-            counts[name][row[name]] += 1
-        if (question := row["pair_id"].partition("-")[0]) not in questions:
-            questions.add(question)
-            counts["drafts"][str(row["translation_attempts"])] += 1
-        if _split(row) == "train":
-            counts["correct_key"][row["correct_key"]] += 1
-            counts["rejected_key"][row["rejected_key"]] += 1
-            for language, suffix in SUFFIXES.items():
-                counts["longer"][language] += len(row["chosen" + suffix]) > len(row["rejected" + suffix])
-    measured = {name: spread(values) for name, values in scores.items()}
-    return {
-        "scores": measured,
-        "counts": counts,
-        "accepted": accepted,
-        "cost": spread(costs),
-        "questions": len(questions),
-    }
-
-
-LAYOUT = Layout(
-    schema_path=SCHEMAS / "medical-sba.json",
-    card_path=CARDS / "medical-sba.md.jinja",
-    identity=lambda row: f"{row['prompt']}\0{row['rejected_key']}",
-    texts=lambda row: {name: row[name] for name in TEXTS},
-    text_faults=_text_faults,
-    check=_check,
-    split=_split,
-    mark_reviewed=_mark_reviewed,
-    views={language: _conversational(suffix) for language, suffix in SUFFIXES.items()},
-    figures=_figures,
-    metadata={
-        "pretty_name": "Medical SBA Preferences",
-        "language": ["fa", "en"],
-        "task_categories": ["text-generation", "question-answering"],
-        "tags": ["dpo", "orpo", "preference-modeling", "medical", "persian", "synthetic", "rowsmith"],
-    },
-)

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from ..core import Rejected, Row
 from ..text.degenerate import is_garbled
+from ..text.translation import language_facts
+from .settings import ENGLISH_ONLY
 
 LETTERS = string.ascii_uppercase
-ANSWER = {"en": "Answer", "fa": "پاسخ"}
+TEXTS = ("prompt", "chosen", "rejected")  # the fields that a pair has in each language
 
 
 def new_question(
@@ -51,7 +53,19 @@ def prompt_of(parts: Row) -> str:
 def reply_of(parts: Row, letter: str, language: str) -> str:
     """Prompt and replies are put together from the same parts, so an option reads the same in all of them."""
     option = " ".join(parts["options"][letter].split())
-    return f"{ANSWER[language]}: {letter}. {option}\n\n{parts['rationales'].get(letter, '')}".strip()
+    return f"{answer_label(language)}{letter}. {option}\n\n{parts['rationales'].get(letter, '')}".strip()
+
+
+def answer_label(language: str) -> str:
+    """What a reply opens with. Where the language's word is not known, the reply opens with the option itself."""
+    label = "Answer" if language == "en" else language_facts(language).answer_label
+    return f"{label}: " if label else ""
+
+
+def suffixes(target_language: str) -> dict[str, str]:
+    """The languages of a pair, each with what its field names end in."""
+    translated = {} if target_language == ENGLISH_ONLY else {target_language: f"_{target_language.replace('-', '_')}"}
+    return {"en": ""} | translated
 
 
 def digest(*texts: str) -> str:

@@ -6,6 +6,7 @@ from ..core import Rejected, Row
 from ..sources.decode import TextFile
 from ..sources.pages import read_pages
 from ..sources.source import DOCUMENTS, Source
+from .alignment import SHIFTS
 from .book import read_book
 from .question import comparable
 from .settings import MedicalSettings
@@ -18,13 +19,23 @@ def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Reje
     rows: list[Row | Rejected] = []
     for part in source.parts():
         if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
-            rows += read_book(part.path.name, read_pages(part))
+            read = list(read_book(part.path.name, read_pages(part)))
         else:
-            rows += read_table(part, settings)
+            read = list(read_table(part, settings))
+        _note_places(read, part.path.name if isinstance(part, TextFile) else source.name)
+        rows += read
     questions = [row for row in rows if not isinstance(row, Rejected)]
     _mark_conflicts(questions)
     _mark_lopsided_keys(questions)
     return rows
+
+
+def _note_places(rows: list[Row | Rejected], file: str) -> None:
+    """With its neighbours' keys on each row, even a sample can show that a list of keys has slipped."""
+    keys = {at: row["correct_key"] for at, row in enumerate(rows) if not isinstance(row, Rejected)}
+    for at, row in enumerate(rows):
+        if not isinstance(row, Rejected):
+            row |= {"source_file": file, "nearby_keys": "".join(keys.get(at + shift, "-") for shift in SHIFTS)}
 
 
 def _mark_conflicts(questions: list[Row]) -> None:
@@ -39,7 +50,7 @@ def _mark_conflicts(questions: list[Row]) -> None:
 
 
 def _mark_lopsided_keys(questions: list[Row]) -> None:
-    """Some banks list the right option first. A trainer would learn the letter."""
+    """Some banks list the right option first. `shuffle_options = "auto"` shuffles only those."""
     keys = Counter(row["correct_key"] for row in questions if len(row["options"]) > 2)
     if keys.total() >= ENOUGH_KEYS and max(keys.values()) > 0.55 * keys.total():
         for row in questions:

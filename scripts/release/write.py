@@ -1,6 +1,5 @@
 """Write a release, and the reports beside it, one row at a time."""
 
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -98,7 +97,7 @@ class ReleaseWriter:
     def finish(self, manifest: Manifest) -> None:
         """Add the schema, the card and the manifest, once every row is written."""
         release = self._release
-        shutil.copyfile(self._layout.schema_path, release / "schema.json")
+        (release / "schema.json").write_bytes(self._layout.schema_json())
 
         def list_files() -> None:
             for path in sorted(release.rglob("*.*")):

@@ -47,6 +47,7 @@ class Verdict(Generic[D]):
     feedback: str
     model: str
     failed_checks: list[str]  # reason codes; `critical_error` is the judge's
+    failure_details: list[str]  # what each failed check found, and where
 
 
 async def make_until_accepted(
@@ -58,7 +59,7 @@ async def make_until_accepted(
 ) -> Verdict[D]:
     """Return the verdict on the first accepted draft, or else on the last.
 
-    `make` takes the critiques so far, `show` gives what the judge reads, and `check` gives `(reason code, place)`.
+    `make` takes the critiques so far, `show` gives what the judge reads, and `check` gives `(reason code, detail)`.
     """
     critiques: list[str] = []
     draft = await make(critiques)
@@ -66,20 +67,21 @@ async def make_until_accepted(
         failures, is_last = check(draft), len(critiques) + 1 == judge.drafts
         verdict = None
         if not failures or is_last:  # a draft that a free check has already failed is not worth a judge's fee
-            verdict = await _judge(llm, judge, draft, show(draft), failures, len(critiques) + 1)
+            verdict = await judge_draft(llm, judge, draft, show(draft), failures, len(critiques) + 1)
             if verdict.accepted or is_last:
                 return verdict
-        critique = verdict.feedback if verdict else "; ".join(f"{code} in {place}" for code, place in failures)
+        critique = verdict.feedback if verdict else "\n".join(detail for _, detail in failures)
         try:
             draft = await make([*critiques, critique])
         except Rejected:  # the draft in hand is flawed, but a person can still mend it
-            return verdict or await _judge(llm, judge, draft, show(draft), failures, len(critiques) + 1)
+            return verdict or await judge_draft(llm, judge, draft, show(draft), failures, len(critiques) + 1)
         critiques.append(critique)
 
 
-async def _judge(
-    llm: LLM, judge: Judge, draft: D, shown: dict[str, Any], failures: list[tuple[str, str]], drafts: int
+async def judge_draft(
+    llm: LLM, judge: Judge, draft: D, shown: dict[str, Any], failures: list[tuple[str, str]], drafts: int = 1
 ) -> Verdict[D]:
+    """Have one draft marked. It is accepted only if `failures`, from the free checks, is empty too."""
     user, rubric = orjson.dumps(shown).decode(), judge.rubric
     # A fixed sample number: a redraft that came out the same gets the same marks, and is not paid for again.
     reply = await llm.chat(judge.role, system=judge.prompt, user=user, effort="low", schema=rubric.schema, sample=0)
@@ -88,4 +90,5 @@ async def _judge(
     errors = [error.strip() for error in marks["critical_errors"] if error.strip()]
     failed = sorted({code for code, _ in failures} | ({"critical_error"} if errors else set()))
     score, feedback = rubric.final_score(scores), "\n".join([*errors, marks["feedback"]]).strip()
-    return Verdict(draft, drafts, score >= judge.min_score and not failed, score, scores, feedback, reply.model, failed)
+    accepted, details = score >= judge.min_score and not failed, [detail for _, detail in failures]
+    return Verdict(draft, drafts, accepted, score, scores, feedback, reply.model, failed, details)

@@ -39,7 +39,8 @@ _FIGURE = re.compile(
 
 
 def screen_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
-    Glossary(session.settings.glossary)  # a fault in it should show before anything is paid for
+    if session.settings.translates:  # a fault in the glossary should show before anything is paid for
+        Glossary(session.settings.glossary, session.settings.target_language)
     seen = Seen(session.settings.similarity)
 
     def screen_row(row: Row, settings: MedicalSettings) -> Outcome:

@@ -1,7 +1,7 @@
 """Translate each question with all its rationales, check and judge the result, and redo it until it passes."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import orjson
 from datasets import Dataset, Features, Json, List, Value
@@ -10,13 +10,13 @@ from ...core import DatasetStep, Outcome, Rejected, Row, Schema, Step
 from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
-from ...steps.judging import Judge, make_until_accepted
+from ...steps.judging import Judge, Verdict, judge_draft, make_until_accepted
 from ...steps.session import Session
-from ..checks import check_translation, normalize
+from ...text.translation import Finding, find_question_faults, normalize
 from ..glossary import Glossary
-from ..layout import RUBRIC
+from ..layout import RUBRIC, describe
 from ..question import comparable
-from ..settings import MedicalSettings
+from ..settings import MedicalSettings, judged_field
 
 FEATURES = Features(
     translated_stem=Value("string"),
@@ -35,34 +35,32 @@ GROUPS = ("options", "rationales")
 
 
 def translate_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
-    settings = session.settings
-    glossary = Glossary(settings.glossary)
-    judge = Judge(settings.judge, settings.judge_prompt, RUBRIC, settings.min_score, settings.drafts)
+    language = session.settings.target_language
+    glossary = Glossary(session.settings.glossary, language)
 
     async def translate_row(row: Row, llm: LLM, settings: MedicalSettings) -> Outcome:
         english = {name: row[name] for name in ("stem", *GROUPS)}
-        terms = glossary.terms_in("\n".join(text for _, text in _texts(english)))
+        terms = glossary_terms(glossary, english)
         user = orjson.dumps(english | ({"glossary": terms} if terms else {})).decode()
         schema, system = _schema(*(tuple(english[group]) for group in GROUPS)), settings.translate_prompt
 
         async def make(critiques: Sequence[str]) -> Row:
-            role = settings.translator
-            reply = await llm.chat(role, system=system, user=user, schema=schema, check=_has_blank, critiques=critiques)
+            role, check = settings.translator, partial(_has_blank, language)
+            reply = await llm.chat(role, system=system, user=user, schema=schema, check=check, critiques=critiques)
             parts = reply.json()
-            groups = {group: {key: normalize(parts[group][key]) for key in english[group]} for group in GROUPS}
-            return {"stem": normalize(parts["stem"]), **groups, "model": reply.model}
+            groups = {name: {key: normalize(parts[name][key], language) for key in english[name]} for name in GROUPS}
+            return {"stem": normalize(parts["stem"], language), **groups, "model": reply.model}
 
-        def show(persian: Row) -> Row:
-            return {"english": english, "persian": {name: persian[name] for name in english}, "glossary": terms}
-
-        verdict = await make_until_accepted(llm, judge, make, show, lambda persian: _check(english, persian))
+        show, check = partial(_show, language, english, terms), partial(check_question, language, english)
+        verdict = await make_until_accepted(llm, _judge(settings), make, show, check)
+        details = verdict.failure_details if settings.rules_version > 1 else []
         return {f"translated_{name}": verdict.draft[name] for name in english} | {
             "translation_model": verdict.draft["model"],
             "translation_attempts": verdict.drafts,
             "accepted": verdict.accepted,
             "final_score": verdict.final_score,
             "judge_scores": verdict.scores,
-            "judge_feedback": verdict.feedback,
+            "judge_feedback": "\n".join([*details, verdict.feedback]).strip(),
             "judge_model": verdict.model,
             "failed_checks": verdict.failed_checks,
         }
@@ -73,15 +71,44 @@ def translate_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
 translate = DatasetStep("translate", translate_rows, asks_model=True)
 
 
-def _check(english: Row, persian: Row) -> list[tuple[str, str]]:
-    pairs = zip(_texts(english), _texts(persian), strict=True)
-    failures = [(code, place) for (place, ours), (_, theirs) in pairs for code in check_translation(ours, theirs)]
-    distinct = [len({comparable(text) for text in parts["options"].values()}) for parts in (english, persian)]
-    return failures + [("options_merged", "options")] * (distinct[1] < distinct[0])
+async def assess_translation(
+    english: Row, translated: Row, llm: LLM, settings: MedicalSettings, terms: dict[str, str] | None = None
+) -> Verdict[Row]:
+    """Check and judge one translation as a build does. Each side has a `stem`, `options` and `rationales`.
+
+    The judge is asked even if a check fails. `check_question` alone is free.
+    """
+    language, english = settings.target_language, {name: english[name] for name in ("stem", *GROUPS)}
+    shown, failures = _show(language, english, terms or {}, translated), check_question(language, english, translated)
+    return await judge_draft(llm, _judge(settings), translated, shown, failures)
 
 
-def _has_blank(reply: Reply) -> Rejected | None:
-    blanks = [place for place, text in _texts(reply.json()) if not normalize(text)]
+def check_question(language: str, english: Row, translated: Row) -> list[tuple[str, str]]:
+    """Each failed check's reason code, and a sentence with the field and both values."""
+    findings, first_with = list(find_question_faults(english, translated, language)), dict[str, str]()
+    for letter, text in translated["options"].items():
+        other = first_with.setdefault(comparable(text), letter)
+        one, two = english["options"][other], english["options"][letter]
+        if comparable(one) != comparable(two):
+            detail = f'The English has "{one}" and "{two}", but the translation has "{text}" for both.'
+            findings.append((f"options {other} and {letter}", Finding("options_merged", detail, two, text)))
+    return [(finding.code, describe(field, finding)) for field, finding in findings]
+
+
+def glossary_terms(glossary: Glossary, english: Row) -> dict[str, str]:
+    return glossary.terms_in("\n".join(text for _, text in _texts(english)))
+
+
+def _judge(settings: MedicalSettings) -> Judge:
+    return Judge(settings.judge, settings.judge_prompt, RUBRIC, settings.min_score, settings.drafts)
+
+
+def _show(language: str, english: Row, terms: dict[str, str], translated: Row) -> Row:
+    return {"english": english, judged_field(language): {name: translated[name] for name in english}, "glossary": terms}
+
+
+def _has_blank(language: str, reply: Reply) -> Rejected | None:
+    blanks = [place for place, text in _texts(reply.json()) if not normalize(text, language)]
     return Rejected("dropped_text", f"Nothing was written for {', '.join(blanks)}.") if blanks else None
 
 

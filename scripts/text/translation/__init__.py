@@ -43,7 +43,9 @@ def find_faults(english: str, translated: str, language: str) -> list[Finding]:
     return [Finding(code, f"The translation fails the check {code}.") for code in codes]
 
 
-def find_question_faults(english: dict[str, Any], translated: dict[str, Any], language: str) -> list[tuple[str, Finding]]:
+def find_question_faults(
+    english: dict[str, Any], translated: dict[str, Any], language: str
+) -> list[tuple[str, Finding]]:
     fields = [("stem", english["stem"], translated["stem"])]
     for kind in ("option", "rationale"):
         fields += [(f"{kind} {k}", v, translated[f"{kind}s"].get(k, "")) for k, v in english[f"{kind}s"].items()]
