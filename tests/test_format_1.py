@@ -8,12 +8,13 @@ import pytest
 import rowsmith
 from tests.conftest import data_of, read_lines
 
+MEDICAL_DEFAULTS = {"shuffle_options": "auto", "solving": False, "rules_version": 1}
 BUILDS = {
     "knowledge-qa": ("knowledge-qa", "questions.jsonl", {"persona": "あなたは親切な先生です。"}),
     "medical-sba": (
         "medical-sba",
         "bank.jsonl",
-        {"pairs_per_question": 2, "shuffle_options": "auto", "solving": False},
+        {"pairs_per_question": 2, **MEDICAL_DEFAULTS},
     ),
     "multi-turn": ("own-recipe/recipe.py", "english.txt", {"turns": 2}),
 }

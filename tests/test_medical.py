@@ -6,52 +6,17 @@ import datasets
 import pytest
 
 import rowsmith
+from tests.banks import as_rows, build, editing, pairs_of
 from tests.books import invent
 from tests.conftest import read_lines, reasons
 from tests.provider import JUDGE
-from tests.replies import reply_to
+from tests.structured_replies import teach
 
 
-def as_rows(questions):
-    return [
-        {"question": q.stem, "options": q.options, "answer": "ABCDE"[q.key], "exp": q.explanation} for q in questions
-    ]
-
-
-@pytest.fixture
-def build():
-    def run(provider, rows=6, **settings):
-        rows = as_rows(invent(rows)) if isinstance(rows, int) else rows
-        Path("bank.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        options = {"source": "bank.jsonl", "out": "out", "endpoint": provider.url, "quiet": True}
-        return rowsmith.build("medical-sba", settings=settings, **options)
-
-    return run
-
-
-def pairs_of(result, split="train"):
-    return read_lines(result.release / f"data/{split}.jsonl")
-
-
-def editing(opening, edit, times=10**6):
-    """A script that edits the JSON replies to one of the prompts."""
-    left = [times]
-
-    def script(body):
-        if not body["messages"][0]["content"].startswith(opening) or not left[0]:
-            return None
-        left[0] -= 1
-        reply = json.loads(reply_to(body, 0)[0]["content"])
-        edit(reply)
-        return {"content": json.dumps(reply)}
-
-    return script
-
-
-def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(build, provider, tmp_path):
+def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(provider, tmp_path):
     result = build(provider, pairs_per_question=9)
     pairs = pairs_of(result)
-    assert len(pairs) == sum(len(question.options) - 1 for question in invent(6)) and len(provider.requests) == 18
+    assert len(pairs) == sum(len(question.options) - 1 for question in invent(6)) and len(provider.requests) == 30
     assert {len(pair) for pair in pairs} == {29} and (result.manifest.counts.source, result.manifest.counts.kept) == (
         6,
         len(pairs),
@@ -61,7 +26,7 @@ def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(build, provider, 
         len(turn["content"]) for body in provider.requests for turn in body["messages"]
     )
     first, question = pairs[0], invent(6)[0]
-    assert first["chosen"].startswith(f"Answer: {'ABCDE'[question.key]}. {question.options[question.key]}\n\n")
+    assert first["chosen"].startswith(f"Answer: {first['correct_key']}. {question.options[question.key]}\n\n")
     assert (first["review_status"], first["final_score"], first["judge_model"]) == ("model_checked", 97, JUDGE)
     assert (first["chosen_rationale_scope"], first["rejected_rationale_scope"]) == (
         "model_from_source_explanation",
@@ -74,13 +39,13 @@ def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(build, provider, 
     assert loaded["fa"]["train"][0]["rejected"] == [{"role": "assistant", "content": first["rejected_fa"]}]
 
 
-def test_ids_and_distractors_stay_when_other_rows_change(build, provider):
+def test_ids_and_distractors_stay_when_other_rows_change(provider):
     before = {pair["pair_id"] for pair in pairs_of(build(provider, 10))}
     after = {pair["pair_id"] for pair in pairs_of(build(provider, as_rows(invent(12))[:3:-1]))}
-    assert len(before & after) == 6 and len(provider.requests) == 36
+    assert len(before & after) == 6 and len(provider.requests) == 60
 
 
-def test_unsound_questions_are_rejected_before_paying(build, provider):
+def test_unsound_questions_are_rejected_before_paying(provider):
     good, other, third = as_rows(invent(3))
     rows = [
         good,
@@ -91,21 +56,22 @@ def test_unsound_questions_are_rejected_before_paying(build, provider):
         *(third | {"answer": key} for key in "AB"),
     ]
     wanted = {"duplicate": 1, "identical_options": 1, "needs_figure": 1, "missing_key": 1, "conflicting_key": 2}
-    assert reasons(build(provider, rows)) == wanted and len(provider.requests) == 3
+    assert reasons(build(provider, rows)) == wanted and len(provider.requests) == 5
 
 
-def test_a_bank_whose_key_is_always_a_is_shuffled(build, provider):
+@pytest.mark.parametrize("shuffle", ["always", "auto"])
+def test_a_bank_whose_key_is_always_a_is_shuffled(provider, shuffle):
     rows = [row | {"answer": "A"} for row in as_rows(invent(60))]
-    pairs = pairs_of(build(provider, rows))
+    pairs = pairs_of(build(provider, rows, shuffle_options=shuffle, solving=False, target_language="none"))
     assert max(Counter(pair["correct_key"] for pair in pairs).values()) < 25
     assert all(pair["chosen"].split("\n")[0].endswith(row["options"][0]) for pair, row in zip(pairs, rows, strict=True))
 
 
-def test_source_rationales_use_no_english_model(build, provider):
+def test_source_rationales_use_no_english_model(provider):
     (pair,) = pairs_of(build(provider, 1, rationales="source"))
     assert pair["chosen"].endswith(invent(1)[0].explanation) and "\n" not in pair["rejected"]
     assert (pair["chosen_rationale_scope"], pair["rejected_rationale_scope"]) == ("source_explanation", "answer_only")
-    assert len(provider.requests) == 2
+    assert len(provider.requests) == 4
 
 
 @pytest.mark.parametrize(
@@ -115,12 +81,12 @@ def test_source_rationales_use_no_english_model(build, provider):
         ("This distractor is tempting, as the history and the findings on examination fit it well.", "gives_away"),
     ],
 )
-def test_a_rationale_that_gives_itself_away_is_rejected(build, serve, text, reason):
+def test_a_rationale_that_gives_itself_away_is_rejected(serve, text, reason):
     script = editing("You write", lambda reply: reply["rationales"].update({min(reply["rationales"]): text}))
     assert reasons(build(serve(script=script), 1)) == {reason: 1}
 
 
-def test_a_flagged_key_is_held_back(build, serve):
+def test_a_flagged_key_is_held_back(serve):
     script = editing("You write", lambda reply: reply.update(source_check="key_looks_wrong", concern="B fits too."), 1)
     result = build(serve(script=script), 3)
     (held,) = pairs_of(result, "needs_review")
@@ -128,11 +94,11 @@ def test_a_flagged_key_is_held_back(build, serve):
     assert "B fits too." in held["judge_feedback"] and len(read_lines(result.release / "en/train.jsonl")) == 2
 
 
-def test_a_failed_check_is_redone_with_the_critique(build, serve):
+def test_a_failed_check_is_redone_with_the_critique(serve):
     provider = serve(script=editing("You translate", lambda reply: reply.update(stem=reply["stem"] + " ۷۰۰"), 1))
-    (pair,) = pairs_of(build(provider, 1))
+    (pair,) = pairs_of(build(provider, 1, solving=False))
     assert (pair["translation_attempts"], pair["accepted"], len(provider.asked(JUDGE))) == (2, True, 1)
-    assert "number_mismatch in stem" in provider.requests[2]["messages"][1]["content"]
+    assert all(part in provider.requests[2]["messages"][1]["content"] for part in ("number_mismatch in stem", "700"))
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 
@@ -144,10 +110,11 @@ def test_a_failed_check_is_redone_with_the_critique(build, serve):
         (editing("You assess", lambda reply: reply.update(accuracy=2)), []),
     ],
 )
-def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(build, serve, script, failed):
+def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(serve, script, failed):
     provider = serve(script=script)
     (pair,) = pairs_of(build(provider, 1), "needs_review")
     assert (pair["accepted"], pair["failed_checks"], pair["translation_attempts"]) == (False, failed, 3)
+    assert ("in stem" in pair["judge_feedback"] and "700" in pair["judge_feedback"]) == ("number_mismatch" in failed)
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 
@@ -159,12 +126,13 @@ def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(build,
         ("terms.json", '{"Gout": "نقرس", "kidney": "کلیه"}'.encode()),
     ],
 )
-def test_only_the_glossary_terms_in_a_question_are_sent(build, provider, name, content):
+def test_only_the_glossary_terms_in_a_question_are_sent(provider, name, content):
     Path(name).write_bytes(content)
+    teach("Why?", "Gout")
     result = build(
         provider, [{"question": "Why?", "options": ["Gout", "Asthma", "Angina"], "answer": "A"}], glossary=name
     )
-    assert list(json.loads(provider.requests[1]["messages"][-1]["content"])["glossary"].values()) == ["نقرس"]
+    assert list(json.loads(provider.requests[2]["messages"][-1]["content"])["glossary"].values()) == ["نقرس"]
     assert result.manifest.inputs["glossary"].files[0].name == name
 
 
@@ -179,7 +147,7 @@ def test_only_the_glossary_terms_in_a_question_are_sent(build, provider, name, c
         (lambda pair: {"question_no": 7}, "$.question_no"),
     ],
 )
-def test_validate_checks_what_a_pair_claims(build, provider, change, path):
+def test_validate_checks_what_a_pair_claims(provider, change, path):
     (pair,) = pairs_of(build(provider, 1))
     Path("pairs.jsonl").write_text(json.dumps(pair | change(pair)))
     assert path in rowsmith.validate("pairs.jsonl")[0]

@@ -63,7 +63,7 @@ def test_a_reviewed_pair_moves_from_needs_review_to_train(provider):
         return rowsmith.build("medical-sba", settings={"min_score": 99, "pairs_per_question": 3}, **options)
 
     build()
-    with pytest.raises(UsageError, match="number_mismatch in prompt"):
+    with pytest.raises(UsageError, match=r"number_mismatch in prompt_fa: .*82.*28"):
         decide("needs_review", 0, "correct", prompt_fa=lambda text: text.replace("82", "28"))
     decide("needs_review", 0, "correct", prompt_fa=lambda text: text.replace("82", "۸۲"))
     decide("needs_review", 1, "approve")
