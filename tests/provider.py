@@ -32,7 +32,7 @@ def error(status, message, headers=None, **fields):
 class Provider:
     """`script(body)` may return a fault's name, a Response, or fields to put in the reply's message.
 
-    Unless `faulty` is off, a few first attempts at an answer have a fault of the kind that models make by themselves.
+    Unless `faulty` is off, a few first attempts have a fault of a kind that models make, and the judge fails some.
     """
 
     def __init__(
@@ -176,7 +176,7 @@ class Provider:
 
     async def _complete(self, request, body, act):
         text = body["messages"][-1]["content"]
-        message, seconds = replies.reply_to(body, self.seed)
+        message, seconds = replies.reply_to(body, self.seed, self.faulty)
         if act is None and "reasoning" in message:
             act = self._natural_fault(text)
         finish = "length" if act == "truncated" else "stop"

@@ -45,7 +45,8 @@ def answer_to(text, seed=0):
     effort = dice.choices(list(EFFORTS), [5, 4, 1])[0]
     start = dice.randrange(len(SENTENCES) - 200)
     style = random.Random(start)  # dice of its own, which leave the timing alone
-    thoughts = THOUGHTS[style.choices(list(THOUGHTS), [85, 10, 5])[0]]
+    language = "ja" if effort == "low" else style.choices(list(THOUGHTS), [70, 20, 10])[0]
+    thoughts = THOUGHTS[language]
     trace = "".join(thoughts[start + 30 : start + 30 + EFFORTS[effort][1]]).strip()
     return effort, _write_answer(style, SENTENCES[start : start + 30]), trace, dice
 
@@ -64,7 +65,7 @@ def _write_answer(style, sentences):
         "table": ["| 番号 | 説明 |", "|---|---|", *(f"| {number} | {text} |" for number, text in items)],
         "code": ["```python", *(f"rate_{n} = measure(sample, depth={style.randrange(99)})" for n, _ in items), "```"],
     }[shape]
-    parts = ["".join(sentences[:4]), f"## {sentences[20][:2]}の仕組み", "".join(sentences[4:10]), "\n".join(block)]
+    parts = ["".join(sentences[:4]), f"## {sentences[20][:2]}の仕組み", "".join(sentences[4:9]), "\n".join(block)]
     return "\n\n".join([*parts, "### まとめ", "".join(sentences[10:14])])
 
 
@@ -74,7 +75,7 @@ def natural_fault(text, seed):
     return NATURAL_FAULTS[number // 50 % len(NATURAL_FAULTS)] if number % 50 == 0 else None
 
 
-def reply_to(body, seed):
+def reply_to(body, seed, faulty=False):
     """The message, and the seconds that it takes at full scale."""
     system, text = body["messages"][0]["content"], body["messages"][-1]["content"]
     effort, answer, trace, dice = answer_to(text, seed)
@@ -83,9 +84,8 @@ def reply_to(body, seed):
         verdict = {"question": text, "effort": effort, "is_knowledge_question": True}
         return {"content": orjson.dumps(verdict).decode()}, STRUCTURED_S * quick
     if system.startswith(OPENINGS):
-        return {
-            "content": orjson.dumps(structured_reply(system, orjson.loads(text))).decode()
-        }, STRUCTURED_S * 5 * quick
+        reply = structured_reply(system, orjson.loads(text), faulty, is_retry=len(body["messages"]) > 2)
+        return {"content": orjson.dumps(reply).decode()}, STRUCTURED_S * 5 * quick
     return {"content": answer, "reasoning": trace}, EFFORTS[effort][0] * slow
 
 

@@ -18,8 +18,6 @@ _DAMAGE = re.compile(r"\n(?:u|eq?|eg|abla|ot|otin)(?![A-Za-z.)])|\t(?:imes|heta|
 
 def mend_escapes(json_text: str, original: str) -> str:
     """Double the single backslashes in a JSON reply that can only be the original's own."""
-    if "\\" not in original:
-        return json_text
     found = _IN_JSON.findall(json_text)
     missing = Counter(_COMMAND.findall(original)) - Counter(doubled for doubled, _ in found)
     single = Counter(command for _, command in found)

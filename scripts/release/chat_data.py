@@ -139,7 +139,7 @@ def _read(data: TextFile | HubSplit) -> Iterator[_Entry]:
     if isinstance(data, HubSplit) or data.suffix in (".parquet", *CSV):
         records = read_records(data, frozenset(CONVERSATIONS))
         yield from (_Entry(record.where, _without_null_keys(_row_of(record)), record.fault) for record in records)
-    elif data.suffix == ".json":
+    elif data.suffix == ".json" or _is_one_document(data):
         records = read_records(data, frozenset(CONVERSATIONS))
         yield from (_Entry(record.where, _row_of(record), record.fault) for record in records)
     else:  # stricter than a source's reader, which passes over comments and commas that a trainer would fail on
@@ -150,6 +150,11 @@ def _read(data: TextFile | HubSplit) -> Iterator[_Entry]:
                     yield _Entry(where, orjson.loads(line))
             except orjson.JSONDecodeError as error:
                 yield _Entry(where, None, f"not valid JSON ({error.msg})")
+
+
+def _is_one_document(file: TextFile) -> bool:
+    """Whether the file opens as an indented JSON document does, whatever its suffix."""
+    return next(file.lines(), "").strip() in ("[", "{")
 
 
 def _row_of(record: Record) -> Any:

@@ -1,6 +1,7 @@
 """Find the model's replies in a row of anyone's chat dataset."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -72,7 +73,8 @@ def _in_turns(path: str, turns: list[Any], system: str) -> Iterator[Exchange]:
 def _exchange(path: str, instructions: str, question: str, answer: str, trace: str) -> Exchange:
     if thought := _LEADING_TRACE.match(answer):
         answer, trace = answer[thought.end() :], trace or thought[2]
-    return Exchange(path, instructions, question, answer.strip(), trace.strip())
+    texts = (instructions, question, answer, trace)
+    return Exchange(path, *(unicodedata.normalize("NFC", text).strip() for text in texts))
 
 
 def _calls_a_tool(turn: Row) -> bool:

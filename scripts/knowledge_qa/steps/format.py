@@ -8,6 +8,7 @@ from ...core import Outcome, Rejected, Row, Schema, Step
 from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
+from ...text.replies import find_markup_fault
 from ..backslashes import find_backslash_fault, mend_escapes
 from ..negation import find_negation_fault
 from ..rewrite import find_rewrite_fault
@@ -25,9 +26,10 @@ REPLY = Schema(
 
 async def format_row(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
     original = row["question"]
+    may_mend = settings.strict_format and "\\" in original
 
     def read(reply: Reply) -> Row:
-        text = mend_escapes(reply.text, original) if settings.strict_format else reply.text
+        text = mend_escapes(reply.text, original) if may_mend else reply.text
         verdict: Row = (reply if text == reply.text else replace(reply, text=text)).json()
         return verdict
 
@@ -42,9 +44,18 @@ async def format_row(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome
         if not settings.strict_format or not verdict["is_knowledge_question"] or rewrite.strip() in ("", original):
             return None
         fault = find_backslash_fault(original, rewrite) or find_negation_fault(original, rewrite)
+        if may_mend and settings.check_replies:  # in place of the default check, which reads the text unmended
+            fault = fault or find_markup_fault(rewrite, original)
         return fault and _with_rewrite(fault, fields_of(verdict, reply))
 
-    reply = await llm.chat(settings.formatter, system=settings.format_prompt, user=original, schema=REPLY, check=check)
+    reply = await llm.chat(
+        settings.formatter,
+        system=settings.format_prompt,
+        user=original,
+        schema=REPLY,
+        check=check,
+        default_checks=not may_mend,
+    )
     verdict = read(reply)
     fields = fields_of(verdict, reply)
     if not verdict["is_knowledge_question"]:
