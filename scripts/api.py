@@ -87,7 +87,6 @@ def inspect(
 
 
 def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
-<<<<<<< HEAD
     """The faults of a release, or of any chat dataset in a file or on the Hub; empty when it is valid."""
     return [fault.text for fault in find_faults(target, recipe)]
 
@@ -95,23 +94,10 @@ def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
 def find_faults(target: Location, recipe: AnyRecipe | None = None) -> list[Fault]:
     """What `validate` finds, with each fault's kind and place."""
     if data := open_data(target):
-        layout = find_recipe(recipe).layout if recipe else None
-        return check_data(data, layout, [find_recipe(name).layout for name in BUILT_IN])
+        return check_data(data, find_recipe(recipe) if recipe else None, [find_recipe(name) for name in BUILT_IN])
     # A release's replies are not checked again: a reviewer may have overruled a check, or an older version made it.
     with open_release(target) as release:
         return [Fault("release", text) for text in check_release(release, recipe_of(release, recipe).layout)]
-=======
-    """The faults of a release (a folder or a Hub id) or of a JSON Lines file; empty when it is valid."""
-    if not Path(target).is_file():
-        with open_release(target) as release:
-            return check_release(release, recipe_of(release, recipe).layout)
-    file = TextFile(Path(target), "utf-8")
-    first = _first_row(file)
-    found = find_recipe(recipe) if recipe else _guess_recipe(first)
-    checker = RowChecker(found.for_recorded(found.settings_shown_by(first)).layout)
-    faults, rows = check_lines(file.path.name, file.lines(), partial(check_either_layout, checker.faults))
-    return faults if rows else [f"{file.path.name}: holds no rows"]
->>>>>>> medical
 
 
 def publish(
@@ -175,20 +161,3 @@ def _settings_layers(recipe: Recipe[Any], config: Location | None, settings: Map
 
 def _as_list(source: Location | Sequence[Location]) -> Sequence[Location]:
     return [source] if isinstance(source, str | Path) else source
-<<<<<<< HEAD
-=======
-
-
-def _first_row(file: TextFile) -> Row:
-    for line in file.lines():
-        with suppress(ValueError, TypeError, LookupError):
-            row = orjson.loads(line)
-            return {**(orjson.loads(row["conversations"]) if "_row_index" in row else row)}
-    return {}
-
-
-def _guess_recipe(row: Row) -> Recipe[Any]:
-    """The built-in recipe whose schema names most of the row's fields."""
-    recipes = [find_recipe(name) for name in BUILT_IN]
-    return max(recipes, key=lambda recipe: len(row.keys() & set(recipe.layout.columns)))
->>>>>>> medical

@@ -45,10 +45,10 @@ def answer_to(text, seed=0):
     effort = dice.choices(list(EFFORTS), [5, 4, 1])[0]
     start = dice.randrange(len(SENTENCES) - 200)
     style = random.Random(start)  # dice of its own, which leave the timing alone
-    language = "ja" if effort == "low" else style.choices(list(THOUGHTS), [70, 20, 10])[0]
-    thoughts = THOUGHTS[language]
+    answer = _write_answer(style, SENTENCES[start : start + 30])
+    thoughts = THOUGHTS["ja" if effort == "low" else style.choices(list(THOUGHTS), [70, 20, 10])[0]]
     trace = "".join(thoughts[start + 30 : start + 30 + EFFORTS[effort][1]]).strip()
-    return effort, _write_answer(style, SENTENCES[start : start + 30]), trace, dice
+    return effort, answer, trace, dice
 
 
 def _write_answer(style, sentences):

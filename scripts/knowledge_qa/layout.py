@@ -11,7 +11,7 @@ from ..text.replies import language_of, refers_to_instructions
 from .settings import EFFORTS
 
 SCORES = {"judge_score": "float64", "judge_correctness": "int64", "judge_follows_trace": "int64"}
-MEASURED_TRACES = 1000  # at most, for the card's shares: reading every trace would slow a large build
+MEASURED_TRACES = 600  # at most, for the card's shares: reading every trace would slow a large build
 
 
 class _TraceSample:

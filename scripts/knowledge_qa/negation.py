@@ -13,6 +13,7 @@ _NOT = r"(?:な(?:い|く|かっ)|ません)"
 # These look negative, but say nothing about what is asked: courtesy, the asker's doubt, and set phrases.
 _IDIOM = re.compile(
     rf"す[みい]ません|申し訳(?:あり|ござい)?{_NOT}|[てで](?:は|も)?(?:くれ|もらえ|貰え|いただけ|頂け|ください|下さい){_NOT}"
+    r"(?=(?:です|でしょう)?か|[?。]|$)"
     rf"|(?:[わ分判解]か?[らりん]|知[らり]|しら|理解(?:が)?でき|思い出せ|覚えてい?|詳しく(?:あり)?|自信が?(?:あり)?"
     rf"|ピンと[こき来]|かも[し知]れ|[構かま]い|違い(?:あり)?(?=ない。))(?:{_NOT}|ず)"
     rf"|な(?:ければ|くては|くちゃ|いと|きゃ)(?:な[らり]|いけ){_NOT}|(?:だけ|のみ|ばかり)(?:で|じゃ)は?なく"
@@ -30,9 +31,9 @@ _NEGATION = re.compile(
     r"|unable|impossible|(?:do|does|did|is|are|was|were|ca|wo|could|would|should|has|have)n'?t)\b"
 )
 _PREFIXED = re.compile(r"[不非無未]([一-鿿]|[ァ-ヺー]{2})|\b(?:un|in|im|ir|il|non-?|dis)([a-z]{4,})")
-# 「ありませんか」 may mean 「ありますか」, unless the question asks why.
+# 「ありませんか」 may mean 「ありますか」, unless the question asks why, how or which.
 _MAY_BE_POLITE = re.compile(rf"{_NOT}(?:の|ん)?(?:です|でしょう|だろう|でした|た)?(?:か|っけ|よね|\?)")
-_WHY = re.compile(r"なぜ|何故|なんで|何で|どうして")
+_OPEN_QUESTION = re.compile(r"なぜ|何故|なんで|何で|どんな|ど[のれう](?!か)")
 _CLAUSE_END = re.compile(r"(?<=[。?!\n])|(?<=\. )|(?<=ので|けど|すが)|(?<=ごめん)|(?<=, but)")
 
 
@@ -58,9 +59,9 @@ def _negations(text: str, other: str) -> tuple[list[str], list[str]]:
             found.setdefault(match.start(), match)
     certain: list[str] = []
     polite: list[str] = []
-    asks_why = bool(_WHY.search(text))
+    is_open = bool(_OPEN_QUESTION.search(text))
     for start, match in found.items():
-        is_polite = not asks_why and _MAY_BE_POLITE.match(masked, start)
+        is_polite = not is_open and _MAY_BE_POLITE.match(masked, start)
         reach = 12 if match[0].isascii() else 5
         (polite if is_polite else certain).append(text[max(0, start - reach) : match.end() + reach].strip())
     return certain, polite

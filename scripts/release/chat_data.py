@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from ..core import Layout, Rejected
+from ..core import Layout, Recipe, Rejected, Row, UsageError
 from ..sources.chats import Exchange, find_exchanges
 from ..sources.decode import TextFile
 from ..sources.questions import CONVERSATIONS
@@ -53,13 +53,14 @@ def open_data(target: str | Path) -> TextFile | HubSplit | None:
         return None if MANIFEST in hub.files(commit) else HubSplit(repo, None, "train", commit)
 
 
-def check_data(data: TextFile | HubSplit, layout: Layout | None, known: Sequence[Layout]) -> list[Fault]:
-    """Without a `layout`, rows are held to the one of the `known` whose shape they have, if any."""
+def check_data(data: TextFile | HubSplit, recipe: Recipe[Any] | None, known: Sequence[Recipe[Any]]) -> list[Fault]:
+    """Without a `recipe`, rows are held to the one of the `known` whose shape they have, if any."""
     name, entries = data.path.name if isinstance(data, TextFile) else data.id, _read(data)
     head = list(itertools.islice(entries, HEAD))
     if not head:
         return [Fault("no_rows", f"{name}: holds no rows")]
-    layout = layout or _find_layout([entry.row for entry in head], known)
+    rows = [_unwrapped(entry.row) for entry in head if isinstance(entry.row, dict)]
+    layout = _layout_of(recipe, rows[0] if rows else {}) if recipe else _find_layout(rows, known)
     checker = RowChecker(layout) if layout else None
     faults: list[Fault] = []
     has_replies = False
@@ -114,20 +115,25 @@ def _model_of(row: Any) -> str:
     return model if isinstance(model, str) else ""
 
 
-def _find_layout(rows: list[Any], known: Sequence[Layout]) -> Layout | None:
+def _find_layout(rows: list[Row], known: Sequence[Recipe[Any]]) -> Layout | None:
     """The layout that has four fifths of its columns in one of these rows."""
-    rows = [_unwrapped(row) for row in rows if isinstance(row, dict)]
     turns = [turn for row in rows if isinstance(row.get("messages"), list) for turn in row["messages"]]
     has_trace_key = any(isinstance(turn, dict) and "reasoning" in turn for turn in turns)
     if not has_trace_key and any(exchange.trace for row in rows for exchange in find_exchanges(row)):
         return None  # exported for another chat template, so no longer in the schema's shape
-    for layout in known:
-        if any(len(row.keys() & layout.columns) >= 0.8 * len(layout.columns) for row in rows):
-            return layout
+    for row, recipe in itertools.product(rows, known):
+        with suppress(UsageError):  # the row suggests settings that this recipe cannot have
+            layout = _layout_of(recipe, row)
+            if len(row.keys() & layout.columns) >= 0.8 * len(layout.columns):
+                return layout
     return None
 
 
-def _unwrapped(row: dict[str, Any]) -> dict[str, Any]:
+def _layout_of(recipe: Recipe[Any], row: Row) -> Layout:
+    return recipe.for_recorded(recipe.settings_shown_by(row)).layout
+
+
+def _unwrapped(row: Row) -> Row:
     """The row inside SDG-LOOM's wrapping, if it has that."""
     with suppress(orjson.JSONDecodeError):
         if "_row_index" in row and isinstance(inner := orjson.loads(row.get("conversations") or ""), dict):
