@@ -46,7 +46,7 @@ def answer_to(text, seed=0):
     start = dice.randrange(len(SENTENCES) - 200)
     style = random.Random(start)  # dice of its own, which leave the timing alone
     answer = _write_answer(style, SENTENCES[start : start + 30])
-    thoughts = THOUGHTS["ja" if effort == "low" else style.choices(list(THOUGHTS), [70, 20, 10])[0]]
+    thoughts = THOUGHTS[{1: "en", 2: "zh"}.get(start % 10, "ja")]
     trace = "".join(thoughts[start + 30 : start + 30 + EFFORTS[effort][1]]).strip()
     return effort, answer, trace, dice
 
@@ -57,7 +57,7 @@ def _write_answer(style, sentences):
     if shape == "short":
         return sentences[0]
     if shape == "prose":
-        return "\n\n".join("".join(sentences[at : at + 5]) for at in range(0, 20, 5))
+        return "\n\n".join("".join(sentences[at : at + 7]) for at in range(0, 21, 7))
     items = list(enumerate(sentences[14:19], 1))
     block = {
         "bullets": [f"- **{text[:2]}**: {text}" for _, text in items],
