@@ -20,7 +20,7 @@ FORMATTER, ANSWERER, JUDGE = "deepseek/deepseek-v3.2", "moonshotai/kimi-k2.5", "
 PRICES = {FORMATTER: (0.25, 0.4), ANSWERER: (0.5, 2.5), JUDGE: (1.0, 4.0)}  # per million tokens
 FREE_FAULTS = ("429", "503", "in_flight_402")
 BILLED_FAULTS = ("reset", "error_body", "no_choices", "partial", "html", "cut_json")
-BAD_CONTENT = ("truncated", "empty", "no_trace", "chinese", "loop", "echo", "invalid_json")
+BAD_CONTENT = ("truncated", "empty", "no_trace", "chinese", "loop", "echo", "invalid_json", *replies.NATURAL_FAULTS)
 TRACE_FIELDS = {"deepseek": "reasoning_content", "moonshot": "reasoning_content", "openai": None}
 
 

@@ -13,7 +13,7 @@ from rowsmith.core.settings import recorded_settings
 from rowsmith.knowledge_qa.settings import KnowledgeSettings
 from tests.conftest import data_of, read_lines, reasons
 from tests.provider import ANSWERER, FORMATTER, JUDGE, first_try, only_row_3
-from tests.replies import SENTENCES, answer_to, question
+from tests.replies import NATURAL_FAULTS, SENTENCES, answer_to, question
 
 
 def test_a_row_has_exactly_the_published_shape(build, provider):
@@ -72,6 +72,11 @@ def test_screening_is_free_and_every_row_is_accounted_for(provider):
         ("chinese", "wrong_language"),
         ("loop", "looping"),
         ("echo", "echo"),
+        ("refusal", "refusal"),
+        ("self_identity", "model_identity"),
+        ("template_token", "template_token"),
+        ("cut_off", "unfinished"),
+        ("mixed_script", "mixed_script"),
         ({"content": "答えは半分\ufffdです。"}, "garbled"),
         ({"content": "はい。<think>考え中</think>答えです。"}, "trace_as_answer"),
     ],
@@ -80,6 +85,15 @@ def test_a_bad_answer_is_rejected(build, serve, fault, reason):
     provider = serve(script=only_row_3(fault))
     result = build(provider)
     assert (result.manifest.counts.kept, reasons(result)) == (9, {reason: 1})
+
+
+def test_a_models_natural_faults_are_asked_for_again_and_none_is_kept(build, serve):
+    provider = serve(faulty=True)
+    rows = read_lines(build(provider, 300).release / "data/train.jsonl")
+    turns = [(row["messages"][2]["content"], row["messages"][2]["reasoning"]) for row in rows]
+    assert turns == [answer_to(question(number))[1:3] for number in range(300)]
+    faults = sum(provider.counts[fault] for fault in NATURAL_FAULTS)
+    assert 0 < faults == len(provider.asked(ANSWERER)) - 300
 
 
 def test_the_formatter_can_drop_a_row_and_make_a_duplicate(build, serve):
