@@ -78,11 +78,15 @@ def test_source_rationales_use_no_english_model(provider):
     ("text", "reason"),
     [
         ("Yes.", "unlike_lengths"),
-        ("This distractor is tempting, as the history and the findings on examination fit it well.", "gives_away"),
+        ("{} It is a distractor.", "gives_away"),
     ],
 )
 def test_a_rationale_that_gives_itself_away_is_rejected(serve, text, reason):
-    script = editing("You write", lambda reply: reply["rationales"].update({min(reply["rationales"]): text}))
+    def edit(reply):
+        letter, written = min(reply["rationales"].items())
+        reply["rationales"][letter] = text.format(written)
+
+    script = editing("You write", edit)
     assert reasons(build(serve(script=script), 1)) == {reason: 1}
 
 
@@ -112,7 +116,7 @@ def test_a_failed_check_is_redone_with_the_critique(serve):
 )
 def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(serve, script, failed):
     provider = serve(script=script)
-    (pair,) = pairs_of(build(provider, 1), "needs_review")
+    (pair,) = pairs_of(build(provider, 1, solving=False), "needs_review")
     assert (pair["accepted"], pair["failed_checks"], pair["translation_attempts"]) == (False, failed, 3)
     assert ("in stem" in pair["judge_feedback"] and "700" in pair["judge_feedback"]) == ("number_mismatch" in failed)
     assert pair["cost_usd"] == pytest.approx(provider.bill)

@@ -49,7 +49,7 @@ def test_a_translation_that_the_solver_cannot_answer_is_held_not_lost(serve):
 
 def test_slipped_keys_stop_the_build_before_any_rationale(provider):
     for _ in range(2):
-        with pytest.raises(rowsmith.Error, match=r'misaligned.*\n.*bank.jsonl, chapter "Renal".*1 later') as stop:
+        with pytest.raises(rowsmith.Error, match=r'misaligned.*\n.*bank.jsonl, chapter "Renal".*1 earlier') as stop:
             build(provider, slipped_bank())
         assert len(provider.requests) == len(tasks(provider, SOLVER)) == 43 and "Heart" not in str(stop.value)
     result = build(provider, slipped_bank(), stop_on_misaligned_keys=False, target_language="none")

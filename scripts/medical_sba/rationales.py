@@ -26,7 +26,7 @@ _CONFESSION = re.compile(
 _HEDGE = re.compile(
     rf"\b{_SOMEONE} (?:might|could|may|would) (?:\w+ly )?(?:argue|think|believe|assume|say|choose|pick|reason|conclude"
     r"|consider|select|guess|be led)\b|\b(?:could|might|can|may) be argued\b|\bcase (?:could|can|might) be made\b"
-    r"|\btempt(?:ing|ed)\b|\bat first (?:glance|sight)\b|\bon the surface\b|\b(?:perhaps|maybe|arguably|conceivably"
+    r"|\btempt(?:ing|ed)\b|\bat first (?:glance|sight)\b|\bon the face of it\b|\b(?:perhaps|maybe|arguably|conceivably"
     r"|admittedly)\b|\b(?:might|may|could) (?:possibly|seem|appear to)\b|\bseems? (?:plausible|reasonable|possible)\b"
     r"|\b(?-i:I)(?: am|'m) (?:not (?:\w+ )?(?:sure|certain)|unsure)\b|\b(?-i:I) (?:guess|suppose|could be wrong)\b"
     r"|\b(?:hard|difficult) to (?:say|be (?:sure|certain))\b|\bfar from certain\b"

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from ..core import Rejected, Row
+from ..core.row import OTHER_COLUMNS
 from ..sources.decode import TextFile
 from ..sources.pages import read_pages
 from ..sources.source import DOCUMENTS, Source
@@ -35,7 +36,8 @@ def _note_places(rows: list[Row | Rejected], file: str) -> None:
     keys = {at: row["correct_key"] for at, row in enumerate(rows) if not isinstance(row, Rejected)}
     for at, row in enumerate(rows):
         if not isinstance(row, Rejected):
-            row |= {"source_file": file, "nearby_keys": "".join(keys.get(at + shift, "-") for shift in SHIFTS)}
+            place = {"source_file": file, "nearby_keys": "".join(keys.get(at + shift, "-") for shift in SHIFTS)}
+            row[OTHER_COLUMNS] = row.get(OTHER_COLUMNS, {}) | place
 
 
 def _mark_conflicts(questions: list[Row]) -> None:
