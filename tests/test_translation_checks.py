@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rowsmith import check_translation
-from rowsmith.medical_sba.checks import normalize
+from rowsmith.text.translation import normalize
 
 LINES = (Path(__file__).parent / "dose_lines.tsv").read_text().splitlines()[1:]
 PAIRS = [line.replace("\\n", "\n").split("\t") for line in LINES]
@@ -65,7 +65,7 @@ def test_each_kind_of_fault_has_its_code(english, persian, code):
 
 
 def test_arabic_letters_are_normalized_and_zwnj_is_kept():
-    assert normalize("كليه مي\u200cشود") == "کلیه می\u200cشود"
+    assert normalize("كليه مي\u200cشود", "fa") == "کلیه می\u200cشود"
 
 
 amounts = st.decimals("0.01", "99999", places=2).map(lambda amount: f"{amount.normalize():,f}")

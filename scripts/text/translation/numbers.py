@@ -1,138 +1,143 @@
-"""The numbers in English or Persian text, however they are written."""
+"""The numbers in a text, however they are written."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
-_ENGLISH = (
-    "zero|no one|first|once|single two|second|twice|both|double|couple|pair "
-    "three|third|thrice|triple|trimester|trimesters "
-    "four|fourth|quarter five|fifth six|sixth seven|seventh eight|eighth nine|ninth ten|tenth|decade eleven|eleventh "
-    "twelve|twelfth|dozen thirteen|thirteenth fourteen|fourteenth fifteen|fifteenth sixteen|sixteenth "
-    "seventeen|seventeenth eighteen|eighteenth nineteen|nineteenth twenty|twentieth thirty|thirtieth forty fifty "
-    "sixty seventy eighty ninety"
-)
-_PERSIAN = (
-    "صفر یک|اول|نخست|تک دو|دوم سه|سوم چهار پنج شش هفت هشت نه ده|دهه یازده دوازده سیزده چهارده پانزده شانزده هفده "
-    "هجده|هیجده نوزده بیست سی چهل پنجاه شصت هفتاد هشتاد نود صد|یکصد دویست سیصد چهارصد پانصد ششصد هفتصد هشتصد نهصد"
-)
+from .language import Language, english_facts
+from .units import units_of
+
 _VALUES = [*range(20), *range(20, 100, 10), *range(100, 1000, 100)]
-_WORDS = {
-    word: Decimal(value)
-    for names in (_ENGLISH, _PERSIAN)
-    for spellings, value in zip(names.split(), _VALUES, strict=False)
-    for word in spellings.split("|")
-} | {"half": Decimal("0.5"), "نیم": Decimal("0.5"), "نصف": Decimal("0.5")}
-# Ordinals and other endings, as in چهارم, هفتمین and دوبار.
-_WORDS |= {
-    word + ending: value
-    for word, value in _WORDS.items()
-    if not word.isascii()
-    for ending in ("م", "مین", "ین", "ی", "بار", "ساله", "روزه", "ماهه", "گانه", "برابر")
-    if word + ending not in _WORDS
-}
-_WORDS |= {
-    name: Decimal(value) for value, name in enumerate(["ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 2)
-}
-_WORDS |= {"i": Decimal(1), "xi": Decimal(11), "xii": Decimal(12)}
-# Spelled-out counts that a translation has to keep. "One", "second" and the like are as often not counts at all.
-_FIRM = {spellings.split("|")[0] for names in (_ENGLISH, _PERSIAN) for spellings in names.split()[2:]} | {"twice"}
-_FIRM -= {"نه", "سی", "دو", "ده", "صد"}  # also: no, the letter C, both, village, and part of "per cent"
-_TERMS = {"سر", "لتی", "قلو", "حلقه", "دست", "بعدی", "انگشتی", "گانه"}  # after a numeral, as in triceps and tricuspid
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SCALES |= {"هزار": 1000, "میلیون": 10**6, "ملیون": 10**6, "میلیارد": 10**9, "تریلیون": 10**12}
-_SCALES |= {f"{word}ی": scale for word, scale in _SCALES.items() if not word.isascii()}
-
-_DIGITS = str.maketrans("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩٫٬،·−", "01234567890123456789.,,.-")
-_TOKEN = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)|[^\W\d_]+|[^\s\u200c-]")
-_IDIOMS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"[\u064b-\u0654]|(?<=\d):00\b|(?<=\d)\+(?= )", ""),  # vowel marks, whole hours, 300+
-        (r"(?:یک|دو|سه|چهار|پنج) شنبه", "شنبه"),  # weekdays are numbered
-        (r"\band a half\b", "و نیم"),
-        (r"\b((19|20)\d\d) ?[-–/] ?(\d\d)\b(?![-/.]\d)", r"\1 \2\3"),  # 2019-20
-        (r"(?<![-/\d])\b(\d\d)[-–]((19|20)\d\d)\b", r"\3\1 \2"),  # the same, from right to left
-        (r"(?<=دهه )(?:19|20)(\d0)\b|\b(?:19|20)(\d0)s\b", r"\1\2"),  # the 1930s, دهه 30
-    )
-]
-_NAME_BEFORE = re.compile(r"[A-Za-z]-?$|(?:کووید|کوید|کوئید)\W{0,3}$")
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
+_HALF = Decimal("0.5")
+_ENGLISH_DIGITS = r"\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?|\d{1,20}(?:\.\d{1,20})?|(?<![\w.)])\.\d{1,20}"
+_TOKEN = re.compile(rf"({_ENGLISH_DIGITS})|[^\W\d_]+|[^\s-]")
+_MARKED = re.compile(r"(?<![\d.,])\d{1,20}(?:(?:[.,/']|, | (?=\d{3}(?!\d)))\d{1,20}){1,6}")
+_WHOLE_HOUR = r"(?<=\d):00\b"
+_MONEY = re.compile(r"[km]\b")
+_YEARS = re.compile(r"\b(19|20)\d\d ?[-/] ?$")
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     value: Decimal
+    start: int
     end: int
     is_digits: bool
     is_firm: bool  # must be found on the other side
-    is_name: bool = False  # as in COVID-19, which a translator may repeat or replace with a pronoun
+    name: str  # the letters before it, as in B12 and HCO3, which a translator may repeat or spell out
+    units: tuple[str, ...]
+    units_end: int
 
 
-def plain_digits(text: str) -> str:
-    """ASCII digits and spaces, with idioms put in the one form that is compared."""
-    text = text.translate(_DIGITS).replace("\u200c", " ")
-    for idiom, plain in _IDIOMS:
-        text = idiom.sub(plain, text)
-    return text
+class Numbers:
+    """Reads digits and English number words in any text, and the language's own words where it has a data file."""
 
+    def __init__(self, language: Language) -> None:
+        self._units = units_of(language)
+        self._words = {name: Decimal(value) for value, name in enumerate(_ROMAN.split(), 1)}
+        self._scales: dict[str, int] = {}
+        self._firm: set[str] = set()
+        table = language.data.get("numbers", {})
+        for one in (english_facts().data["numbers"], table) if table else ():
+            names = [spellings.split("|") for spellings in one["names"].split()]
+            words = {word: Decimal(value) for some, value in zip(names, _VALUES, strict=False) for word in some}
+            words |= dict.fromkeys(one["half"].split(), _HALF)
+            endings = ["", *one.get("endings", "").split()]
+            self._words |= {word + ending: value for word, value in words.items() for ending in endings} | words
+            self._scales |= {word + end: int(scale) for word, scale in one["scales"].items() for end in endings}
+            # "One", "second" and the like are as often not counts at all.
+            self._firm |= {some[0] for some in names[2:]} - set(one["ambiguous"].split())
+        self._terms, self._and = set(table.get("terms", "").split()), table.get("and")
+        self._name = re.compile(rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$")
 
-def find_numbers(text: str) -> list[Number]:
-    """`text` has been through `plain_digits`."""
-    tokens, numbers, at = list(_TOKEN.finditer(text)), [], 0
-    words = [token[0].lower() for token in tokens]
-    while at < len(tokens):
-        if not (tokens[at][1] or words[at] in _WORDS or words[at] in _SCALES):
+    def find(self, plain: str) -> list[Number]:
+        tokens, numbers, at = list(_TOKEN.finditer(plain)), [], 0
+        words = [token[0] for token in tokens]
+        while at < len(tokens):
+            if not (tokens[at][1] or words[at] in self._words or words[at] in self._scales):
+                at += 1
+                continue
+            value, stop = self._read(words, at)
+            is_digits, start, end = bool(tokens[at][1]), tokens[at].start(), tokens[stop - 1].end()
+            if plain[start - 1 : start] in ("$", "£", "€") and (short := _MONEY.match(plain, end)):
+                value, end = value * (1000 if short[0] == "k" else 10**6), short.end()
+            name = self._name.search(plain, max(0, start - 9), start) if is_digits else None
+            if is_digits and value < 100 and (years := _YEARS.search(plain, max(0, start - 7), start)):
+                value += 100 * int(years[1]) * (end - start == 2)  # 2019-20
+            is_term = stop < len(words) and words[stop] in self._terms
+            is_firm = is_digits or (not is_term and (words[at] in self._firm or (stop > at + 1 and value > 2)))
+            units = self._units.after(plain, end) if not name and words[at] not in ("a", "an", "no") else ((), end)
+            numbers.append(Number(value, start, end, is_digits, is_firm, name[0] if name else "", *units))
+            at = stop
+        return numbers
+
+    def _read(self, words: list[str], at: int) -> tuple[Decimal, int]:
+        """Read one number, such as `1.5 million`, `twenty-five` or `two and a half`, and say where it stops."""
+        total, part = Decimal(0), self._value(words[at])
+        if part is None:  # a bare "thousand"
+            part = Decimal(1)
+        else:
             at += 1
-            continue
-        value, stop = _read(words, at)
-        is_digits, start = bool(tokens[at][1]), tokens[at].start()
-        is_name = is_digits and bool(_NAME_BEFORE.search(text, max(0, start - 9), start))
-        is_term = words[at + 1 : at + 2] and words[at + 1] in _TERMS
-        is_firm = is_digits or (not is_term and (words[at] in _FIRM or stop > at + 1))
-        numbers.append(Number(value, tokens[stop - 1].end(), is_digits, is_firm, is_name))
-        at = stop
-    return numbers
+        room = _room(part) if not words[at - 1][-1].isdigit() else 0
+        for _ in range(20):
+            if at == len(words):
+                break
+            if scale := self._scales.get(words[at]):
+                total, part = (total, part * scale) if scale == 100 else (total + part * scale, Decimal(0))
+                room, at = scale, at + 1
+                continue
+            has_and, is_english = words[at] == self._and, words[at].isascii()
+            following = at + has_and + (words[at : at + 3] == ["and", "a", "half"])
+            is_joined = following < len(words) and (has_and or is_english) and words[following] not in ("a", "an")
+            value = self._value(words[following]) if is_joined else None
+            if not value:
+                break
+            is_digits = words[following][-1].isdigit()
+            is_half = value == _HALF and has_and and not is_digits
+            if not is_half and (value >= room or (is_digits and (room < 1000 or is_english))):
+                break
+            if not is_half and has_and and is_english and room < 100:
+                break
+            part, room, at = part + value, _room(value), following + 1
+        return total + part, at
+
+    def _value(self, word: str) -> Decimal | None:
+        return Decimal(word.replace(",", "")) if word[-1].isdecimal() else self._words.get(word)
 
 
-def unmatched(numbers: list[Number], others: list[Number]) -> list[Decimal]:
-    """The firm numbers of one side that the other side lacks, or has fewer times."""
-    have = Counter(number.value for number in others)
-    need = Counter(number.value for number in numbers if number.is_digits and not number.is_name)
-    need |= Counter({number.value for number in numbers if number.is_firm})
-    return list(need - have)
+@cache
+def numbers_of(language: Language) -> Numbers:
+    return Numbers(language)
 
 
-def _read(words: list[str], at: int) -> tuple[Decimal, int]:
-    """Read one number, such as `1.5 million`, `twenty-five` or `2 میلیون و 300 هزار`, and say where it stops."""
-    total, part = Decimal(0), _value(words[at])
-    if part is None:  # a bare "thousand"
-        part = Decimal(1)
-    else:
-        at += 1
-    room = _room(part) if not words[at - 1][-1].isdigit() else 0
-    while at < len(words):
-        if scale := _SCALES.get(words[at]):
-            total, part = (total, part * scale) if scale == 100 else (total + part * scale, Decimal(0))
-            room, at = scale, at + 1
-            continue
-        following = at + (words[at] in ("و", "and"))
-        is_joined = following > at or words[at].isascii()
-        value = _value(words[following]) if following < len(words) and is_joined else None
-        if value == Decimal("0.5") and words[at] == "و" and not words[following][-1].isdigit():
-            room = 1
-        if not value or value >= room or (words[following][-1].isdigit() and (room < 1000 or words[at] != "و")):
-            break
-        if words[at] == "and" and room < 100:
-            break
-        part, room, at = part + value, _room(value), following + 1
-    return total + part, at
+def in_english_marks(plain: str, english: str, language: Language) -> str:
+    """Rewrite `2,5`, `2/5` and `1.500` as the English has them. The length stays, so places in the text do too."""
+    wanted = {digits.replace(",", "") for digits in re.findall(_ENGLISH_DIGITS, english)}
+    as_written = set(_MARKED.findall(english))
+
+    def rewrite(marked: re.Match[str]) -> str:
+        groups = re.split(r"\D+", marked[0])
+        readings = ["".join(groups)] if all(len(group) == 3 for group in groups[1:]) else []
+        if all(len(group) == 3 for group in groups[1:-1]) and " " not in marked[0][-len(groups[-1]) - 1 :]:
+            readings.append("".join(groups[:-1]) + "." + groups[-1])
+        if "/" in marked[0] and not language.data.get("numbers", {}).get("has_slash_decimals"):
+            readings = []
+        is_same = marked[0] in as_written or wanted.issuperset(groups)
+        chosen = next((reading for reading in readings if reading in wanted and not is_same), None)
+        return chosen.rjust(len(marked[0]), "0") if chosen else marked[0]
+
+    return _MARKED.sub(rewrite, plain)
+
+
+def without_idioms(plain: str, language: Language) -> str:
+    """Blank out what only looks like a number. The length stays, so places in the text do too."""
+    for pattern in (_WHOLE_HOUR, *language.data.get("numbers", {}).get("not_numbers", [])):
+        plain = re.sub(pattern, lambda idiom: " " * len(idiom[0]), plain)
+    return plain
 
 
 def _room(value: Decimal) -> int:
     """What may still be added after a number word: units after tens, tens after hundreds."""
     return 100 if value >= 100 else 10 if value >= 20 else 0
-
-
-def _value(word: str) -> Decimal | None:
-    return Decimal(word.replace(",", "")) if word[-1].isdecimal() else _WORDS.get(word)

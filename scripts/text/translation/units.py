@@ -1,61 +1,71 @@
-"""The unit that follows a number, in English or Persian spelling."""
+"""The unit that follows a number."""
 
 import re
+from functools import cache
 
-_PREFIXES = {"k": "kilo|کیلو", "d": "deci|دسی", "c": "centi|سانتی", "m": "milli|میلی", "u": "micro|میکرو|mc|μ"}
-_PREFIXES |= {"n": "nano|نانو", "p": "pico|پیکو", "f": "femto|فمتو", "": ""}
-_BASES = {
-    "g": "gram(?:me)?s?|gm|گرمی?",
-    "l": "lit(?:er|re)s?|لیتری?",
-    "m": "met(?:er|re)s?|متری?",
-    "mol": "moles?|مول",
-    "eq": "equivalents?|اکی ?والانت?",
-    "osm": "osmoles?|اسمول",
-    "u": "iu|(?:international )?units?|واحد(?: بین ?المللی)?",
-}
-_OTHERS = {
-    "mmhg": "mm ?hg|millimet(?:er|re)s? of mercury|میلی ?متر ?جیوه",
-    "ml": "cc|سی ?سی",
-    "kg": "کیلو",
-    "kpa": "kpa|کیلو ?پاسکال",
-    "lb": "lbs?|pounds?|پوندی?",
-    "celsius": "° ?c|(?:degrees? )?celsius|درجه ?ی? ?(?:سانتی ?گراد|سلسیوس)",
-    "fahrenheit": "° ?f|(?:degrees? )?fahrenheit|درجه ?ی? ?فارنهایت",
-}
-_TIMES = {
-    "second": "s|secs?|seconds?|ثانیه",
-    "minute": "mins?|minutes?|دقیقه",
-    "hour": "h|hrs?|hours?|hourly|ساعت(?:ه|ی)?",
-    "day": "days?|روز(?:ه|گی)?",
-    "week": "wks?|weeks?|هفته|هفتگی",
-    "month": "months?|ماه(?:ه|گی)?",
-    "year": "yrs?|years?|سال(?:ه|گی)?",
-}
-_SPELLINGS = [*_OTHERS.items(), *_TIMES.items()] + [
-    (prefix + base, f"(?:{prefix}|{prefixes}) ?(?:{base}|{bases})" if prefix else f"{base}|{bases}")
-    for prefix, prefixes in _PREFIXES.items()
-    for base, bases in _BASES.items()
-    if prefix + base not in ("pm", "dm", "fm")  # afternoon, diabetes
-]
-_ANY = "|".join(f"({pattern})" for _, pattern in _SPELLINGS)
-_UNIT = re.compile(rf"[ -]*(?:{_ANY})(?![^\W\d]|\.[a-z]\.)")  # not the U of U.S.
-_PER = re.compile(rf" ?(?:/|per |(?:بر|در|به ازای|برای) (?:هر )?) ?(?:{_ANY})(?![^\W\d])(?: (?:از )?وزن(?: بدن)?)?")
-_RANGE = re.compile(r" ?(?:[-–/×x]|to|or|and|تا|به|الی|یا|و) ?\d[\d.,]*")
+from .language import Language, english_facts
+
+_TIMES = {"second", "minute", "hour", "day", "week", "month", "year"}
+_UNSAID = {"percent", "degree"}  # often given once for several numbers
+_OMITTED = {"celsius", "fahrenheit", "mmhg", "lb"}  # plain from the context; a pound may also be money
 
 
-def units_after(text: str, at: int) -> tuple[str, ...]:
-    """As in `("mg", "kg", "day")`. `text` is in lower case, with spaces for ZWNJ. A range shares its unit."""
-    if shared := _RANGE.match(text, at):
-        at = shared.end()
-    units: list[str] = []
-    while found := (None if units else _UNIT.match(text, at)) or _PER.match(text, at):
-        units.append(_SPELLINGS[(found.lastindex or 1) - 1][0])
-        at = found.end()
-    return tuple(units)
+class Units:
+    """Reads English spellings and symbols in any text, and the language's own where it has a data file."""
+
+    def __init__(self, language: Language) -> None:
+        sources = [one.data for one in (english_facts(), language) if one.data]
+        tables = [source["units"] for source in sources]
+
+        def either(group: str, name: str) -> str:
+            return "|".join(table[group][name] for table in tables if name in table[group])
+
+        def joined(name: str) -> str:
+            return "|".join(table[name] for table in tables if name in table)
+
+        names = {group: dict.fromkeys(name for table in tables for name in table[group]) for group in _GROUPS}
+        spellings = [(name, either(group, name)) for group in ("others", "times") for name in names[group]]
+        for base in names["bases"]:
+            spelled = f"(?:{base}|{either('bases', base)})"
+            spellings.append((base, spelled))
+            spellings += [
+                (prefix + base, f"(?:{prefix}|{either('prefixes', prefix)}) ?{spelled}")
+                for prefix in names["prefixes"]
+                if prefix + base not in ("pm", "dm", "fm")  # afternoon, diabetes
+            ]
+        self._names = [name for name, _ in spellings]
+        unit = "(?:" + "|".join(f"({pattern})" for _, pattern in spellings) + r")(?![^\W\d]|\.[a-z]\.)"  # not U.S.
+        links = "|".join(source["numbers"]["links"] for source in sources)
+        self._first = re.compile(rf"[ -]{{0,3}}{unit}")
+        self._per = re.compile(rf"(?: (?:{joined('counted')}))? ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
+        self._range = re.compile(rf" ?(?:[-/×x^]|{links}) ?-?\d[\d.,]{{0,20}}(?<![.,])")
+
+    def after(self, plain: str, at: int) -> tuple[tuple[str, ...], int]:
+        """As in `("mg", "kg", "day")`, with where they end. A range shares its unit."""
+        end = at
+        for _ in range(3):
+            if shared := self._range.match(plain, at):
+                at = shared.end()
+        units: list[str] = []
+        while found := (None if units else self._first.match(plain, at)) or self._per.match(plain, at):
+            units.append(self._names[(found.lastindex or 1) - 1])
+            at = end = found.end()
+        return tuple(units), end
 
 
-def agree(english: tuple[str, ...], persian: tuple[str, ...]) -> bool:
-    """Measures must be the same. A time may be left unsaid or moved (روزانه), as with an age, but not changed."""
-    measures = [[unit for unit in units if unit not in _TIMES] for units in (english, persian)]
-    times = [[unit for unit in units if unit in _TIMES] for units in (english, persian)]
-    return measures[0] == measures[1] and (times[0] == times[1] or not all(times))
+_GROUPS = ("others", "times", "bases", "prefixes")
+
+
+@cache
+def units_of(language: Language) -> Units:
+    return Units(language)
+
+
+def agree(one: tuple[str, ...], other: tuple[str, ...], can_read_all: bool) -> bool:
+    """Measures must be the same. A time may be left unsaid or moved, as with an age, but not changed."""
+    measures = [[unit for unit in units if unit not in _TIMES | _UNSAID] for units in (one, other)]
+    times = [[unit for unit in units if unit in _TIMES] for units in (one, other)]
+    if not can_read_all:  # a unit that seems to be missing may be spelled out
+        return all(ours == theirs for ours, theirs in zip(*measures, strict=False))
+    is_omitted = not all(measures) and {*measures[0], *measures[1]} <= _OMITTED
+    return (measures[0] == measures[1] or is_omitted) and all(a == b for a, b in zip(*times, strict=False))

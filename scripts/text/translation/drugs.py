@@ -1,0 +1,48 @@
+"""Check that each drug is still the same drug."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from .finding import Finding, differs
+from .language import english_facts
+from .passage import Passage
+from .sounds import WORD, english_sounds, sound
+
+
+def find_changed_drugs(english: Passage, translated: Passage, whole: Passage) -> Iterator[Finding]:
+    """Compare a sentence with its translation. A drug that the `whole` translation names may become "it"."""
+    for word in WORD.finditer(english.spelling.plain, english.start, english.end):
+        names = _drug_names(word[0])
+        if names and not any(map(translated.sounds.has, names)):
+            other = _other_drug(english, translated)
+            if other or not any(map(whole.sounds.has, names)):
+                yield differs("drug_mismatch", translated.language.name, english.spelling.original(*word.span()), other)
+                return
+
+
+def _other_drug(english: Passage, translated: Passage) -> str:
+    for word in WORD.finditer(translated.spelling.plain, translated.start, translated.end):
+        drug = _by_sound().get(sound(word[0], translated.language))
+        if drug and len(word[0]) > 5 and not english.sounds.has(drug):
+            return translated.spelling.original(*word.span())
+    return ""
+
+
+@lru_cache(maxsize=50_000)
+def _drug_names(word: str) -> list[str]:
+    """All the names of the drug, or none if the word is not a drug."""
+    data = english_facts().data
+    if word in _listed():
+        return _listed()[word]
+    has_stem = word.endswith(tuple(data["drug_stems"].split())) or word.startswith(tuple(data["drug_starts"].split()))
+    return [word.removesuffix("s")] if has_stem and len(word) > 6 and word not in data["not_drugs"].split() else []
+
+
+@cache
+def _listed() -> dict[str, list[str]]:
+    return {name: names.split("=") for names in english_facts().data["drugs"].split() for name in names.split("=")}
+
+
+@cache
+def _by_sound() -> dict[str, str]:
+    return {one: name for name in _listed() for one in english_sounds(name) if len(one) >= 4}

@@ -1,0 +1,99 @@
+"""Words whose change reverses the medicine: negation, side, direction, sex, frequency and other opposites."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from .finding import Finding, differs, quote
+from .language import english_facts
+from .passage import Passage
+from .terms import Term, contrasts
+
+_SIGNS = ("<", ">", "≤", "≥")
+
+
+def find_changed_meaning(english: Passage, translated: Passage) -> Iterator[Finding]:
+    """Compare a sentence with its translation."""
+    if translated.language.data:
+        yield from _negation(english, translated)
+        yield from _lost_terms(english, translated)
+    groups = _groups()
+    for code, poles in dict.fromkeys(groups[meaning] for meaning in english.meanings if meaning in groups):
+        if changed := _replaced(english, translated, poles) or _exchanged(english, translated, poles):
+            ours, theirs = english.words_of(changed[0]), translated.words_of(changed[1])
+            is_sign = ours in _SIGNS or theirs in _SIGNS
+            yield differs("comparison_mismatch" if is_sign else code, translated.language.name, ours, theirs)
+
+
+@cache
+def _groups() -> dict[str, tuple[str, tuple[str, ...]]]:
+    return {pole: (code, tuple(poles)) for code, poles in contrasts(english_facts()) for pole in poles}
+
+
+def _replaced(english: Passage, translated: Passage, poles: tuple[str, ...]) -> tuple[Term, Term] | None:
+    """A paraphrase may lose a word or gain one. Only losing a word and gaining its opposite is a fault."""
+    for lost in poles:
+        if len(english.sure(lost)) > len(translated.sure(lost)):
+            is_gone = len(english.sure(lost)) > translated.count(lost)
+            for gained in poles:
+                surplus = len(translated.sure(gained)) - english.count(gained)
+                # Words that only may have a meaning explain nothing if the other text has as many of them.
+                is_mirrored = english.count(lost) > translated.count(lost) and (
+                    translated.count(gained) > english.count(gained)
+                    and len(translated.sure(gained)) > len(english.sure(gained))
+                )
+                if gained != lost and ((is_gone and surplus > 0) or is_mirrored):
+                    return english.sure(lost)[0], translated.sure(gained)[0]
+    return None
+
+
+def _exchanged(english: Passage, translated: Passage, poles: tuple[str, ...]) -> tuple[Term, Term] | None:
+    """Opposites that changed places in a list, whose order a translation keeps."""
+    ours, theirs = ([term for term in one.terms if term.meaning in poles] for one in (english, translated))
+    if len(ours) < 2 or not all(term.is_sure for term in ours + theirs):
+        return None
+    if sorted(term.meaning for term in ours) != sorted(term.meaning for term in theirs):
+        return None
+    for passage, terms in ((english, ours), (translated, theirs)):
+        if not all(passage.part(a.end, b.start).count("and") for a, b in zip(terms, terms[1:], strict=False)):
+            return None
+    for one, other in zip(ours, theirs, strict=True):
+        if one.meaning != other.meaning and poles[0] in ("left", "up"):
+            return one, other
+    return None
+
+
+def _negation(english: Passage, translated: Passage) -> Iterator[Finding]:
+    name = translated.language.name
+    if _negated_clauses(english) > translated.count("not"):
+        word = english.words_of(english.sure("not")[-1])
+        detail = f"The English has {quote(word)} in {quote(english.text)}, but the {name} lacks that negation."
+        yield Finding("negation_mismatch", detail, word, translated.text)
+    elif _negated_clauses(translated) > english.count("not"):
+        word = translated.words_of(translated.sure("not")[-1])
+        detail = f"The {name} has the negation {word}, but the English {quote(english.text)} does not."
+        yield Finding("negation_mismatch", detail, english.text, word)
+
+
+def _negated_clauses(passage: Passage) -> int:
+    """Within a clause, one negation may stand for several, as in "no fever and no cough"."""
+    clause, negated = 0, set()
+    for term in passage.terms:
+        clause += term.meaning == "clause"
+        if term.meaning == "not" and term.is_sure:
+            negated.add(clause)
+    return len(negated)
+
+
+def _lost_terms(english: Passage, translated: Passage) -> Iterator[Finding]:
+    """A side of the body, and a sign before a number, have to be said in some way."""
+    name = translated.language.name
+    body = {term.start for term in english.sure("body")}
+    if not any(map(translated.count, ("left", "right", "left_to_right", "right_to_left"))):
+        for term in english.sure("left") + english.sure("right"):
+            if term.end + 1 in body:
+                yield differs("side_mismatch", name, english.words_of(term), "")
+    if not translated.count("up") and not translated.count("down"):
+        starts = {number.start for number in english.numbers}
+        for term in english.sure("up") + english.sure("down"):
+            if starts & {term.end, term.end + 1} and english.spelling.plain[term.start] in _SIGNS:
+                yield differs("comparison_mismatch", name, english.words_of(term), "")
