@@ -87,4 +87,5 @@ def _prompt_for(job: str, language: str) -> str:
     """The language's own prompt if it has one, or else the general one with the language filled in."""
     own, facts = PROMPTS / f"{job}.{language}.txt", language_facts(language)
     template = Template((own if own.is_file() else PROMPTS / f"{job}.txt").read_text(encoding="utf-8"))
-    return template.substitute(language=facts.name, field=judged_field(language), notes=facts.translator_notes).strip()
+    notes = facts.translator_notes or f"- Write standard {facts.name}."
+    return template.substitute(language=facts.name, field=judged_field(language), notes=notes).strip()

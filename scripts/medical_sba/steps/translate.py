@@ -12,10 +12,9 @@ from ...llm.chat import LLM
 from ...llm.reply import Reply
 from ...steps.judging import Judge, Verdict, judge_draft, make_until_accepted
 from ...steps.session import Session
-from ...text.translation import Finding, find_question_faults, normalize
+from ...text.translation import find_question_faults, normalize
 from ..glossary import Glossary
 from ..layout import RUBRIC, describe
-from ..question import comparable
 from ..settings import MedicalSettings, judged_field
 
 FEATURES = Features(
@@ -85,13 +84,7 @@ async def assess_translation(
 
 def check_question(language: str, english: Row, translated: Row) -> list[tuple[str, str]]:
     """Each failed check's reason code, and a sentence with the field and both values."""
-    findings, first_with = list(find_question_faults(english, translated, language)), dict[str, str]()
-    for letter, text in translated["options"].items():
-        other = first_with.setdefault(comparable(text), letter)
-        one, two = english["options"][other], english["options"][letter]
-        if comparable(one) != comparable(two):
-            detail = f'The English has "{one}" and "{two}", but the translation has "{text}" for both.'
-            findings.append((f"options {other} and {letter}", Finding("options_merged", detail, two, text)))
+    findings = find_question_faults(english, translated, language)
     return [(finding.code, describe(field, finding)) for field, finding in findings]
 
 
