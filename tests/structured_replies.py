@@ -28,7 +28,7 @@ SENTENCES = [
     "Treatment aimed at the cause usually settles the symptoms quickly.",
     "Clinical experience shows this to be a familiar course of events.",
 ]
-# A simulated translation changes letters one for one, so the solver can tell a text by the lengths of its words.
+# Other languages are the Persian in other letters, so the solver can tell a text by the lengths of its words.
 _PERSIAN = "ابچدژفگهحجکظمنخپقرستعوشصغز"
 ALPHABETS = {"Arabic": "ابثدذفطهحجكظمنخضقرستعوشصغز", "Spanish": "ebcdáfghojclmnípqrstavbxñz"}
 _taught = {}
@@ -99,7 +99,7 @@ def _example_answers():
 
 
 def _shape(text):
-    return tuple(word if word.isdigit() else len(word) for word in re.findall(r"\w+", text))
+    return tuple(word if word.isdigit() else len(word) for word in re.findall(r"\w+", persianize(text)))
 
 
 def _dice(*parts):

@@ -9,17 +9,16 @@ import pytest
 import rowsmith
 from rowsmith.app import view
 from rowsmith.app.folder import ReviewFolder
-from rowsmith.text.translation import language_facts
 from tests.banks import build, pairs_of, tasks
 from tests.test_review import decide
 
 
-@pytest.mark.parametrize(("code", "name"), [("es", "Spanish"), ("ar", "Arabic")])
-def test_everything_follows_the_target_language(provider, tmp_path, code, name):
+@pytest.mark.parametrize(("code", "name", "label"), [("es", "Spanish", "Respuesta"), ("ar", "Arabic", "الإجابة")])
+def test_everything_follows_the_target_language(provider, tmp_path, code, name, label):
     result = build(provider, 2, target_language=code)
     pair, release = pairs_of(result)[0], result.release
     assert len(pair) == 29 and list(pair) == json.loads((release / "schema.json").read_text())["required"]
-    assert pair[f"chosen_{code}"].startswith(f"{language_facts(code).answer_label}: {pair['correct_key']}. ")
+    assert pair[f"chosen_{code}"].startswith(f"{label}: {pair['correct_key']}. ")
     written = "".join((release / file).read_text() for file in ("README.md", "schema.json", "manifest.json"))
     assert "Persian" not in written and '_fa"' not in written and f"checks that ran for {name}" in written
     assert name.lower() in tasks(provider, f"You assess English-to-{name}")[0]

@@ -30,7 +30,9 @@ def test_shuffling_keeps_every_option_and_the_key(options):
     assert sorted(order(options)) == sorted(options)
 
 
-@pytest.mark.parametrize("last", ["All of the above", "All the above", "Both a and b", "A + C", "1 and 2 only", "bc", "'B' & 'C'"])
+@pytest.mark.parametrize(
+    "last", ["All of the above", "All the above", "Both a and b", "A + C", "1 and 2 only", "bc", "'B' & 'C'"]
+)
 def test_options_that_refer_to_positions_keep_their_order(last):
     options = ["Gout", "Asthma", "Angina", "Migraine", "Anaemia", last]
     assert order(options) == options

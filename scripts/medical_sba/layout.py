@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from types import ModuleType
 
 from ..core import Layout, Row
 from ..core.paths import CARDS, SCHEMAS
 from ..steps.judging import Rubric
-from ..text.translation import Finding, find_faults, language_facts, normalize
+from ..text import translation
+from ..text.translation import Finding, language_facts
+from . import rules_1
 from .figures import card_figures
 from .question import TEXTS, answer_label, suffixes
 from .settings import ENGLISH_ONLY, MedicalSettings
@@ -24,7 +27,7 @@ _OF_TRANSLATION = {
 
 
 @cache
-def layout_for(language: str) -> Layout:
+def layout_for(language: str, rules_version: int = 2) -> Layout:
     ends = suffixes(language)
     facts = None if language == ENGLISH_ONLY else language_facts(language)
     tags = ["dpo", "orpo", "preference-modeling", "medical", *([facts.name.lower()] if facts else ()), "synthetic"]
@@ -34,11 +37,11 @@ def layout_for(language: str) -> Layout:
         adapt_schema=None if language == SCHEMA_LANGUAGE else partial(_adapt_schema, language),
         identity=lambda row: f"{row['prompt']}\0{row['rejected_key']}",
         texts=lambda row: {name + end: row[name + end] for end in ends.values() for name in TEXTS},
-        text_faults=partial(_text_faults, language),
+        text_faults=partial(_text_faults, rules_version, language),
         right_to_left={name + ends[language]: language for name in TEXTS} if facts and facts.is_right_to_left else {},
         check=partial(_check, language),
         split=lambda row: "train" if row["review_status"] != "model_flagged" else "needs_review",
-        mark_reviewed=partial(_mark_reviewed, language),
+        mark_reviewed=partial(_mark_reviewed, translation_checks(rules_version).normalize, language),
         views={code: _conversational(end) for code, end in ends.items()},
         figures=partial(card_figures, language),
         metadata={
@@ -63,6 +66,10 @@ def settings_shown_by(pair: Row) -> Row:
     return {"target_language": ENGLISH_ONLY} if "pair_id" in pair and _OF_TRANSLATION.isdisjoint(pair) else {}
 
 
+def translation_checks(rules_version: int) -> ModuleType:
+    return rules_1 if rules_version == 1 else translation
+
+
 def describe(field: str, finding: Finding) -> str:
     """What the translator, the row and the reviewer are told of a failed check."""
     return f"{finding.code} in {field}: {finding.detail}"
@@ -70,13 +77,14 @@ def describe(field: str, finding: Finding) -> str:
 
 def check_correction(pair: Row, edited: list[str], settings: MedicalSettings) -> list[str]:
     names = {path.partition("_")[0] for path in edited}
-    faults = _text_faults(settings.target_language, pair)
+    faults = _text_faults(settings.rules_version, settings.target_language, pair)
     return [fault for path in faults if path.partition("_")[0] in names for fault in faults[path]]
 
 
-def _text_faults(language: str, pair: Row) -> dict[str, list[str]]:
+def _text_faults(rules_version: int, language: str, pair: Row) -> dict[str, list[str]]:
     if language == ENGLISH_ONLY:
         return {}
+    find_faults = translation_checks(rules_version).find_faults
     paths = {name: name + suffixes(language)[language] for name in TEXTS}
     return {
         path: [describe(path, finding) for finding in find_faults(pair[name], pair[path], language)]
@@ -97,7 +105,7 @@ def _adapt_schema(language: str, schema: Row) -> Row:
     return schema | {"properties": properties, "required": list(properties)}
 
 
-def _mark_reviewed(language: str, row: Row, status: str) -> Row:
+def _mark_reviewed(normalize: Callable[[str, str], str], language: str, row: Row, status: str) -> Row:
     row = row | {"review_status": status} | ({"failed_checks": []} if status == "human_corrected" else {})
     if language == ENGLISH_ONLY:
         return row

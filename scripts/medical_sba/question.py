@@ -2,7 +2,10 @@
 
 import hashlib
 import string
+import tomllib
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 from ..core import Rejected, Row
 from ..text.degenerate import is_garbled
@@ -56,10 +59,11 @@ def reply_of(parts: Row, letter: str, language: str) -> str:
     return f"{answer_label(language)}{letter}. {option}\n\n{parts['rationales'].get(letter, '')}".strip()
 
 
+@cache
 def answer_label(language: str) -> str:
-    """What a reply opens with. Where the language's word is not known, the reply opens with the option itself."""
-    label = "Answer" if language == "en" else language_facts(language).answer_label
-    return f"{label}: " if label else ""
+    """What a reply opens with."""
+    labels = tomllib.loads(Path(__file__).with_name("answer_labels.toml").read_text(encoding="utf-8"))
+    return f"{labels.get(language.partition('-')[0], language_facts(language).answer_label)}: "
 
 
 def suffixes(target_language: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..core import Role, Settings
 from ..core.settings import Paths, prompt_file
@@ -37,7 +37,7 @@ class MedicalSettings(Settings):
     glossary: Paths = Field(default=[], exclude=True)
     min_score: float = Field(default=80, ge=0, le=100)
     drafts: int = Field(default=3, ge=1, le=10)
-    # 1 is for rebuilding what rowsmith 0.1.0 made: its rule for which questions can be shuffled, no check for
+    # 1 is for rebuilding what rowsmith 0.1.0 made: its translation checks, its rule for shuffling, no check for
     # rationales that hedge, confess or copy, and no failed check's details in `judge_feedback`.
     rules_version: int = Field(default=2, ge=1, le=2)
 
@@ -69,6 +69,13 @@ class MedicalSettings(Settings):
         if code != ENGLISH_ONLY:
             language_facts(code)  # raises ValueError for a code that names no language
         return code
+
+    @field_validator("rules_version")
+    @classmethod
+    def _fits_language(cls, version: int, info: ValidationInfo) -> int:
+        if version == 1 and info.data.get("target_language", "fa") != "fa":
+            raise ValueError("version 1 is only for Persian; leave it out for any other target_language")
+        return version
 
     @model_validator(mode="after")
     def _fill_prompts(self) -> Self:

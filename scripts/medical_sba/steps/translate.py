@@ -12,9 +12,9 @@ from ...llm.chat import LLM
 from ...llm.reply import Reply
 from ...steps.judging import Judge, Verdict, judge_draft, make_until_accepted
 from ...steps.session import Session
-from ...text.translation import find_question_faults, normalize
+from ...text.translation import normalize
 from ..glossary import Glossary
-from ..layout import RUBRIC, describe
+from ..layout import RUBRIC, describe, translation_checks
 from ..settings import MedicalSettings, judged_field
 
 FEATURES = Features(
@@ -46,11 +46,11 @@ def translate_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
         async def make(critiques: Sequence[str]) -> Row:
             role, check = settings.translator, partial(_has_blank, language)
             reply = await llm.chat(role, system=system, user=user, schema=schema, check=check, critiques=critiques)
-            parts = reply.json()
-            groups = {name: {key: normalize(parts[name][key], language) for key in english[name]} for name in GROUPS}
-            return {"stem": normalize(parts["stem"], language), **groups, "model": reply.model}
+            parts, tidy = reply.json(), translation_checks(settings.rules_version).normalize
+            groups = {name: {key: tidy(parts[name][key], language) for key in english[name]} for name in GROUPS}
+            return {"stem": tidy(parts["stem"], language), **groups, "model": reply.model}
 
-        show, check = partial(_show, language, english, terms), partial(check_question, language, english)
+        show, check = partial(_show, language, english, terms), partial(check_question, settings, english)
         verdict = await make_until_accepted(llm, _judge(settings), make, show, check)
         details = verdict.failure_details if settings.rules_version > 1 else []
         return {f"translated_{name}": verdict.draft[name] for name in english} | {
@@ -78,13 +78,14 @@ async def assess_translation(
     The judge is asked even if a check fails. `check_question` alone is free.
     """
     language, english = settings.target_language, {name: english[name] for name in ("stem", *GROUPS)}
-    shown, failures = _show(language, english, terms or {}, translated), check_question(language, english, translated)
+    shown, failures = _show(language, english, terms or {}, translated), check_question(settings, english, translated)
     return await judge_draft(llm, _judge(settings), translated, shown, failures)
 
 
-def check_question(language: str, english: Row, translated: Row) -> list[tuple[str, str]]:
+def check_question(settings: MedicalSettings, english: Row, translated: Row) -> list[tuple[str, str]]:
     """Each failed check's reason code, and a sentence with the field and both values."""
-    findings = find_question_faults(english, translated, language)
+    checks = translation_checks(settings.rules_version)
+    findings = checks.find_question_faults(english, translated, settings.target_language)
     return [(finding.code, describe(field, finding)) for field, finding in findings]
 
 
