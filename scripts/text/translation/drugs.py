@@ -11,13 +11,17 @@ from .sounds import WORD, english_sounds, sound
 
 def find_changed_drugs(english: Passage, translated: Passage, whole: Passage) -> Iterator[Finding]:
     """Compare a sentence with its translation. A drug that the `whole` translation names may become "it"."""
-    for word in WORD.finditer(english.spelling.plain, english.start, english.end):
-        names = _drug_names(word[0])
-        if names and not any(map(translated.sounds.has, names)):
-            other = _other_drug(english, translated)
-            if other or not any(map(whole.sounds.has, names)):
-                yield differs("drug_mismatch", translated.language.name, english.spelling.original(*word.span()), other)
-                return
+    words = WORD.finditer(english.spelling.plain, english.start, english.end)
+    lost = [word for word in words if _drug_names(word[0]) and not _is_named(word[0], translated)]
+    other = _other_drug(english, translated) if lost else ""
+    for word in lost:
+        if other or not _is_named(word[0], whole):
+            yield differs("drug_mismatch", translated.language.name, english.spelling.original(*word.span()), other)
+            return
+
+
+def _is_named(drug: str, translated: Passage) -> bool:
+    return any(map(translated.sounds.has, _drug_names(drug)))
 
 
 def _other_drug(english: Passage, translated: Passage) -> str:

@@ -16,12 +16,15 @@ def find_changed_meaning(english: Passage, translated: Passage) -> Iterator[Find
     if translated.language.data:
         yield from _negation(english, translated)
         yield from _lost_terms(english, translated)
+    elif not any(sign in english.plain for sign in _SIGNS):
+        return
     groups = _groups()
     for code, poles in dict.fromkeys(groups[meaning] for meaning in english.meanings if meaning in groups):
         if changed := _replaced(english, translated, poles) or _exchanged(english, translated, poles):
             ours, theirs = english.words_of(changed[0]), translated.words_of(changed[1])
             is_sign = ours in _SIGNS or theirs in _SIGNS
-            yield differs("comparison_mismatch" if is_sign else code, translated.language.name, ours, theirs)
+            if translated.language.data or ours in _SIGNS:
+                yield differs("comparison_mismatch" if is_sign else code, translated.language.name, ours, theirs)
 
 
 @cache

@@ -11,12 +11,13 @@ from .units import units_of
 _VALUES = [*range(20), *range(20, 100, 10), *range(100, 1000, 100)]
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 _HALF = Decimal("0.5")
-_ENGLISH_DIGITS = r"\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?|\d{1,20}(?:\.\d{1,20})?|(?<![\w.)])\.\d{1,20}"
+_ENGLISH_DIGITS = r"\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?|\d{1,20}(?:\.\d{1,20})?|(?<![a-z\d.)])\.\d{1,20}"
 _TOKEN = re.compile(rf"({_ENGLISH_DIGITS})|[^\W\d_]+|[^\s-]")
-_MARKED = re.compile(r"(?<![\d.,])\d{1,20}(?:(?:[.,/']|, | (?=\d{3}(?!\d)))\d{1,20}){1,6}")
+_MARKED = re.compile(r"(?<![\d.,])\d{1,20}(?:(?:[.,']|,? (?=\d{3}(?![\d,])))\d{1,20}){1,6}")
+_SLASHED = re.compile(r"(?<![\d/.])\d{1,20}/\d{1,20}(?![\d/])")
+_DOTTED_TIME = re.compile(r"(?<=\d)\.(?=\d\d ?[ap]\.?m\b)")
 _WHOLE_HOUR = r"(?<=\d):00\b"
 _MONEY = re.compile(r"[km]\b")
-_YEARS = re.compile(r"\b(19|20)\d\d ?[-/] ?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +65,6 @@ class Numbers:
             if plain[start - 1 : start] in ("$", "£", "€") and (short := _MONEY.match(plain, end)):
                 value, end = value * (1000 if short[0] == "k" else 10**6), short.end()
             name = self._name.search(plain, max(0, start - 9), start) if is_digits else None
-            if is_digits and value < 100 and (years := _YEARS.search(plain, max(0, start - 7), start)):
-                value += 100 * int(years[1]) * (end - start == 2)  # 2019-20
             is_term = stop < len(words) and words[stop] in self._terms
             is_firm = is_digits or (not is_term and (words[at] in self._firm or (stop > at + 1 and value > 2)))
             units = self._units.after(plain, end) if not name and words[at] not in ("a", "an", "no") else ((), end)
@@ -92,7 +91,7 @@ class Numbers:
             following = at + has_and + (words[at : at + 3] == ["and", "a", "half"])
             is_joined = following < len(words) and (has_and or is_english) and words[following] not in ("a", "an")
             value = self._value(words[following]) if is_joined else None
-            if not value:
+            if not value or (is_english and not has_and and total):
                 break
             is_digits = words[following][-1].isdigit()
             is_half = value == _HALF and has_and and not is_digits
@@ -112,27 +111,28 @@ def numbers_of(language: Language) -> Numbers:
     return Numbers(language)
 
 
-def in_english_marks(plain: str, english: str, language: Language) -> str:
-    """Rewrite `2,5`, `2/5` and `1.500` as the English has them. The length stays, so places in the text do too."""
-    wanted = {digits.replace(",", "") for digits in re.findall(_ENGLISH_DIGITS, english)}
-    as_written = set(_MARKED.findall(english))
+def in_english_marks(plain: str, english: str, wanted: set[Decimal], language: Language) -> str:
+    """Rewrite `2,5`, `2/5` and `1.500` where the English has that value. The length stays, so places do too."""
+    as_written = {*_MARKED.findall(english), *_SLASHED.findall(english)}
 
     def rewrite(marked: re.Match[str]) -> str:
-        groups = re.split(r"\D+", marked[0])
-        readings = ["".join(groups)] if all(len(group) == 3 for group in groups[1:]) else []
-        if all(len(group) == 3 for group in groups[1:-1]) and " " not in marked[0][-len(groups[-1]) - 1 :]:
-            readings.append("".join(groups[:-1]) + "." + groups[-1])
-        if "/" in marked[0] and not language.data.get("numbers", {}).get("has_slash_decimals"):
-            readings = []
-        is_same = marked[0] in as_written or wanted.issuperset(groups)
-        chosen = next((reading for reading in readings if reading in wanted and not is_same), None)
-        return chosen.rjust(len(marked[0]), "0") if chosen else marked[0]
+        *head, last = groups = re.split(r"\D+", marked[0])
+        readings = ["".join(groups)] if all(len(group) == 3 for group in groups[1:]) and "/" not in marked[0] else []
+        if all(len(group) == 3 for group in head[1:]) and marked[0][-len(last) - 1] != " ":
+            readings.append("".join(head) + "." + last)
+        if marked[0] in as_written or (" " in marked[0] and wanted.issuperset(map(Decimal, groups))):
+            return marked[0]
+        chosen = next((reading for reading in readings if Decimal(reading) in wanted), marked[0])
+        return chosen.rjust(len(marked[0]), "0")
 
+    if language.data.get("numbers", {}).get("has_slash_decimals"):
+        plain = _SLASHED.sub(rewrite, plain)
     return _MARKED.sub(rewrite, plain)
 
 
 def without_idioms(plain: str, language: Language) -> str:
     """Blank out what only looks like a number. The length stays, so places in the text do too."""
+    plain = _DOTTED_TIME.sub(":", plain)
     for pattern in (_WHOLE_HOUR, *language.data.get("numbers", {}).get("not_numbers", [])):
         plain = re.sub(pattern, lambda idiom: " " * len(idiom[0]), plain)
     return plain

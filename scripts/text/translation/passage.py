@@ -96,9 +96,12 @@ class Passage:
 
 
 def read_pair(english: str, translated: str, language: Language) -> tuple[Passage, Passage]:
-    ours, theirs = Spelling(english), Spelling(translated)
-    marked = in_english_marks(theirs.plain, ours.plain, language)
-    return _read(ours, ours.plain, english_facts()), _read(theirs, marked, language)
+    spelling, theirs = Spelling(english), Spelling(translated)
+    ours = _read(spelling, spelling.plain, english_facts())
+    if not ours.numbers:
+        return ours, _read(theirs, theirs.plain, language)
+    marked = in_english_marks(theirs.plain, ours.plain, {number.value for number in ours.numbers}, language)
+    return ours, _read(theirs, marked, language)
 
 
 def _read(spelling: Spelling, plain: str, language: Language) -> Passage:

@@ -10,9 +10,11 @@ from .finding import Finding, differs
 from .numbers import Number
 from .passage import Passage
 from .sentences import Pair
-from .units import agree
+from .units import agree, is_converted
 
 _MINUS = re.compile(r"(?:^|[^\d\s%)][ \n]|[(=:^])-$")
+_SHORT_YEAR = re.compile(r"(?<=0)s\b")
+_YEAR_RANGE = re.compile(r"(19|20)\d\d[-/]\d\d\b|\b\d\d-(19|20)\d\d")  # 2019-20, from either side
 _CLOCK = re.compile(r"(?::\d\d)? ?[ap]\.?m\b")
 
 
@@ -20,6 +22,9 @@ def find_changed_quantities(english: Passage, translated: Passage, pairs: list[P
     if not english.numbers and not translated.numbers:
         return
     lost, gained = _unmatched(english, translated), _unmatched(translated, english)
+    lost, gained = _without_conversions(lost, gained, english)
+    if all(number.value in translated.possible_anchors for number in english.numbers if number.value > 1 or number.units):
+        gained = [number for number in gained if number.is_digits]  # a number word may be part of a term
     if not lost and not gained:
         lost, gained = _renamed(english, translated)
     if lost or gained:
@@ -62,12 +67,26 @@ def _is_measure(number: Number) -> bool:
 
 
 def _equivalents(number: Number, passage: Passage, is_all_read: bool) -> list[Decimal]:
-    """3 pm may become 15, and 2 million may become a 2 and a word that cannot be read."""
-    if number.value <= 12:
-        return [number.value + 12] if _CLOCK.match(passage.spelling.plain, number.end) else []
-    if is_all_read or not passage.language.data or _is_measure(number):
-        return []
-    return [number.value / scale for scale in (10**3, 10**4, 10**6, 10**8, 10**9, 10**12) if number.value >= scale]
+    """3 pm may become 15, the 1930s 30, and 2 million a 2 with a word that cannot be read."""
+    plain, value = passage.spelling.plain, number.value
+    values = [value + 12] if value <= 12 and _CLOCK.match(plain, number.end) else []
+    if 1900 <= value < 2100 and _SHORT_YEAR.match(plain, number.end):
+        values.append(value % 100)
+    if value < 100 and (years := _YEAR_RANGE.search(plain, max(0, number.start - 5), number.end + 5)):
+        values.append(value + 100 * int(years[1] or years[2]))
+    if not is_all_read and passage.language.data and not _is_measure(number):
+        values += [value / scale for scale in (10**3, 10**4, 10**6, 10**8, 10**9, 10**12) if value >= scale]
+    return values
+
+
+def _without_conversions(lost: list[Number], gained: list[Number], english: Passage) -> tuple[list[Number], list[Number]]:
+    """An imperial measure may be rightly converted, or be left out where the English gives the metric one too."""
+    if len(lost) > 20:
+        return lost, gained
+    partners = gained or english.numbers
+    converted = [(one, two) for one in lost for two in partners if is_converted(one.value, one.units, two.value, two.units)]
+    used = {number for pair in converted for number in pair}
+    return [one for one in lost if one not in used], [one for one in gained if one not in used]
 
 
 def _renamed(english: Passage, translated: Passage) -> tuple[list[Number], list[Number]]:

@@ -7,16 +7,17 @@ from itertools import islice, product
 from .language import Language
 
 WORD = re.compile(r"[^\W\d_]+")
-_PART = re.compile(r"ph|ch|sh|th|[a-z]")
+_PART = re.compile(r"ph|ch|sh|th|c[eiy]|ti(?=[ao])|[a-z]")
 _READINGS = {"ph": ["f"], "ch": ["k", "s"], "sh": ["s"], "th": ["t", "s"], "x": ["ks", "gs", "s"], "c": ["k"]}
 _READINGS |= {"q": ["k"], "z": ["s"], "j": ["g"]} | {letter: [""] for letter in "aeiouyhvw"}
+_READINGS |= {"ce": ["s", "k"], "ci": ["s", "k"], "cy": ["s", "k"], "ti": ["s", "t"]}
 _DOUBLED = re.compile(r"(.)\1+")
 
 
 @lru_cache(maxsize=50_000)
 def english_sounds(word: str) -> tuple[str, ...]:
     """The ways that an English word may be transliterated, as in `mtfrmn` for metformin."""
-    parts = _PART.findall(re.sub(r"c(?=[eiy])", "s", word[:40]).replace("tion", "sion"))
+    parts = _PART.findall(word[:40])
     readings = islice(product(*(_READINGS.get(part, [part]) for part in parts)), 12)
     return tuple(_DOUBLED.sub(r"\1", "".join(reading)) for reading in readings)
 

@@ -1,13 +1,17 @@
 """The unit that follows a number."""
 
 import re
+from decimal import Decimal
 from functools import cache
 
 from .language import Language, english_facts
 
 _TIMES = {"second", "minute", "hour", "day", "week", "month", "year"}
 _UNSAID = {"percent", "degree"}  # often given once for several numbers
-_OMITTED = {"celsius", "fahrenheit", "mmhg", "lb"}  # plain from the context; a pound may also be money
+_OMITTED = {"celsius", "fahrenheit", "mmhg", "lb", "inch"}  # plain from the context; a pound may also be money
+_METRIC = {"lb": {"kg": 0.4536, "g": 453.6}, "inch": {"cm": 2.54, "mm": 25.4}, "foot": {"m": 0.3048, "cm": 30.48}}
+_METRIC |= {"mile": {"km": 1.609}, "oz": {"g": 28.35, "ml": 29.57}}
+_GROUPS = ("others", "times", "bases", "prefixes")
 
 
 class Units:
@@ -34,7 +38,7 @@ class Units:
                 if prefix + base not in ("pm", "dm", "fm")  # afternoon, diabetes
             ]
         self._names = [name for name, _ in spellings]
-        unit = "(?:" + "|".join(f"({pattern})" for _, pattern in spellings) + r")(?![^\W\d]|\.[a-z]\.)"  # not U.S.
+        unit = "(?:" + "|".join(f"({pattern})" for _, pattern in spellings) + r")(?![^\W\d]|\.[a-z]\.|(?<=\d0s))"  # not U.S., or the 40s
         links = "|".join(source["numbers"]["links"] for source in sources)
         self._first = re.compile(rf"[ -]{{0,3}}{unit}")
         self._per = re.compile(rf"(?: (?:{joined('counted')}))? ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
@@ -53,9 +57,6 @@ class Units:
         return tuple(units), end
 
 
-_GROUPS = ("others", "times", "bases", "prefixes")
-
-
 @cache
 def units_of(language: Language) -> Units:
     return Units(language)
@@ -69,3 +70,13 @@ def agree(one: tuple[str, ...], other: tuple[str, ...], can_read_all: bool) -> b
         return all(ours == theirs for ours, theirs in zip(*measures, strict=False))
     is_omitted = not all(measures) and {*measures[0], *measures[1]} <= _OMITTED
     return (measures[0] == measures[1] or is_omitted) and all(a == b for a, b in zip(*times, strict=False))
+
+
+def is_converted(value: Decimal, units: tuple[str, ...], metric: Decimal, metric_units: tuple[str, ...]) -> bool:
+    """Whether an imperial measure equals a metric one, after rounding."""
+    if not units or not metric_units:
+        return False
+    if (units[0], metric_units[0]) == ("fahrenheit", "celsius"):
+        return abs((float(value) - 32) / 1.8 - float(metric)) < 0.15
+    factor = _METRIC.get(units[0], {}).get(metric_units[0])
+    return factor is not None and abs(float(value) * factor - float(metric)) <= 0.03 * float(metric)
