@@ -96,7 +96,7 @@ def validate(target: Location, recipe: AnyRecipe | None = None) -> list[str]:
     file = TextFile(Path(target), "utf-8")
     first = _first_row(file)
     found = find_recipe(recipe) if recipe else _guess_recipe(first)
-    checker = RowChecker(found.for_recorded(found.settings_shown_by(first)).layout)
+    checker = RowChecker(found.for_row(first).layout)
     faults, rows = check_lines(file.path.name, file.lines(), partial(check_either_layout, checker.faults))
     return faults if rows else [f"{file.path.name}: holds no rows"]
 

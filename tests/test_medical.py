@@ -102,7 +102,7 @@ def test_a_failed_check_is_redone_with_the_critique(serve):
     provider = serve(script=editing("You translate", lambda reply: reply.update(stem=reply["stem"] + " ۷۰۰"), 1))
     (pair,) = pairs_of(build(provider, 1, solving=False))
     assert (pair["translation_attempts"], pair["accepted"], len(provider.asked(JUDGE))) == (2, True, 1)
-    assert all(part in provider.requests[2]["messages"][1]["content"] for part in ("number_mismatch in stem", "700"))
+    assert all(part in provider.requests[2]["messages"][1]["content"] for part in ("number_mismatch in stem", "۷۰۰"))
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 
@@ -118,7 +118,7 @@ def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(serve,
     provider = serve(script=script)
     (pair,) = pairs_of(build(provider, 1, solving=False), "needs_review")
     assert (pair["accepted"], pair["failed_checks"], pair["translation_attempts"]) == (False, failed, 3)
-    assert ("in stem" in pair["judge_feedback"] and "700" in pair["judge_feedback"]) == ("number_mismatch" in failed)
+    assert ("in stem" in pair["judge_feedback"] and "۷۰۰" in pair["judge_feedback"]) == ("number_mismatch" in failed)
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 

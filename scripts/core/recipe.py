@@ -72,3 +72,7 @@ class Recipe(Generic[S]):
         if not self.layout_for:
             return self
         return self.for_settings(load_settings(self.settings, recorded_settings(self.settings, values)))
+
+    def for_row(self, row: Row) -> Self:
+        """The same, for a finished row that came without its manifest."""
+        return self.for_settings(load_settings(self.settings, self.settings_shown_by(row))) if self.layout_for else self
