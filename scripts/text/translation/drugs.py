@@ -1,6 +1,7 @@
 """Check that each drug is still the same drug."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from .finding import Finding, differs
@@ -21,7 +22,8 @@ def find_changed_drugs(english: Passage, translated: Passage, whole: Passage) ->
 
 
 def _is_named(drug: str, translated: Passage) -> bool:
-    return any(map(translated.sounds.has, _drug_names(drug)))
+    """An abbreviation has too few consonants to go by, so it must be there as it is."""
+    return any(translated.sounds.has(name) if len(name) > 4 else name in translated.sounds.words for name in _drug_names(drug))
 
 
 def _other_drug(english: Passage, translated: Passage) -> str:
@@ -36,10 +38,15 @@ def _other_drug(english: Passage, translated: Passage) -> str:
 def _drug_names(word: str) -> list[str]:
     """All the names of the drug, or none if the word is not a drug."""
     data = english_facts().data
+    if len(word) <= 4:
+        return []
     if word in _listed():
         return _listed()[word]
     has_stem = word.endswith(tuple(data["drug_stems"].split())) or word.startswith(tuple(data["drug_starts"].split()))
-    return [word.removesuffix("s")] if has_stem and len(word) > 6 and word not in data["not_drugs"].split() else []
+    if not has_stem or len(word) < 7 or word in data["not_drugs"].split():
+        return []
+    misspelled = get_close_matches(word, _listed(), n=1, cutoff=0.94)  # a translator will spell it rightly
+    return [word.removesuffix("s"), *misspelled]
 
 
 @cache

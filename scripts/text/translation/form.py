@@ -61,7 +61,7 @@ def wrong_language_code(language: Language) -> str:
 
 def find_wrong_length(english: Passage, translated: Passage) -> Iterator[Finding]:
     language, ours, theirs = translated.language, len(english), len(translated)
-    least = 0.55 if ours > 100 else 0.4 if ours > 30 else 0
+    least = 0.5 if ours > 100 else 0.38 if ours > 45 else 0
     if language.script in _DENSE_SCRIPTS:
         least /= 3
     elif not language.data:

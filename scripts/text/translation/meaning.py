@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise, permutations
 
 from .finding import Finding, differs, quote
 from .language import english_facts
 from .passage import Passage
 from .terms import Term, contrasts
 
+_LISTED = ("left", "up", "hyper", "positive")  # the contrasts that findings are listed with
+_FAR = 35  # characters between two negations that cannot share a verb
+_VERBS = (" has ", " have ", " had ", " is ", " are ", " was ", " does ", " did ")
 _SIGNS = ("<", ">", "≤", "≥")
 
 
@@ -34,33 +38,32 @@ def _groups() -> dict[str, tuple[str, tuple[str, ...]]]:
 
 def _replaced(english: Passage, translated: Passage, poles: tuple[str, ...]) -> tuple[Term, Term] | None:
     """A paraphrase may lose a word or gain one. Only losing a word and gaining its opposite is a fault."""
-    for lost in poles:
-        if len(english.sure(lost)) > len(translated.sure(lost)):
+    surplus = {pole: len(translated.sure(pole)) - len(english.sure(pole)) for pole in poles}
+    for lost, gained in permutations(poles, 2):
+        if surplus[lost] < 0 < surplus[gained]:
             is_gone = len(english.sure(lost)) > translated.count(lost)
-            for gained in poles:
-                surplus = len(translated.sure(gained)) - english.count(gained)
-                # Words that only may have a meaning explain nothing if the other text has as many of them.
-                is_mirrored = english.count(lost) > translated.count(lost) and (
-                    translated.count(gained) > english.count(gained)
-                    and len(translated.sure(gained)) > len(english.sure(gained))
-                )
-                if gained != lost and ((is_gone and surplus > 0) or is_mirrored):
-                    return english.sure(lost)[0], translated.sure(gained)[0]
+            is_new = len(translated.sure(gained)) > english.count(gained)
+            # Words that only may have a meaning explain nothing if the other text has as many of them.
+            is_fewer = english.count(lost) > translated.count(lost)
+            is_more = translated.count(gained) > english.count(gained)
+            if is_gone + is_new + is_fewer + is_more >= 2:
+                return english.sure(lost)[0], translated.sure(gained)[0]
     return None
 
 
 def _exchanged(english: Passage, translated: Passage, poles: tuple[str, ...]) -> tuple[Term, Term] | None:
     """Opposites that changed places in a list, whose order a translation keeps."""
     ours, theirs = ([term for term in one.terms if term.meaning in poles] for one in (english, translated))
-    if len(ours) < 2 or not all(term.is_sure for term in ours + theirs):
+    if len(ours) < 2 or poles[0] not in _LISTED or not all(term.is_sure for term in ours + theirs):
         return None
     if sorted(term.meaning for term in ours) != sorted(term.meaning for term in theirs):
         return None
     for passage, terms in ((english, ours), (translated, theirs)):
-        if not all(passage.part(a.end, b.start).count("and") for a, b in zip(terms, terms[1:], strict=False)):
+        gaps = [passage.part(one.end, two.start) for one, two in pairwise(terms)]
+        if not all(gap.count("and") or gap.count("clause") for gap in gaps):
             return None
     for one, other in zip(ours, theirs, strict=True):
-        if one.meaning != other.meaning and poles[0] in ("left", "up"):
+        if one.meaning != other.meaning:
             return one, other
     return None
 
@@ -79,12 +82,9 @@ def _negation(english: Passage, translated: Passage) -> Iterator[Finding]:
 
 def _negated_clauses(passage: Passage) -> int:
     """Within a clause, one negation may stand for several, as in "no fever and no cough"."""
-    clause, negated = 0, set()
-    for term in passage.terms:
-        clause += term.meaning == "clause"
-        if term.meaning == "not" and term.is_sure:
-            negated.add(clause)
-    return len(negated)
+    negations = passage.sure("not")
+    gaps = [passage.part(one.end, two.start) for one, two in pairwise(negations)]
+    return bool(negations) + sum(bool(gap.count("clause")) or (len(gap) > _FAR and gap.plain.endswith(_VERBS)) for gap in gaps)
 
 
 def _lost_terms(english: Passage, translated: Passage) -> Iterator[Finding]:

@@ -56,7 +56,8 @@ def _cheapest_path(ours: list[Passage], theirs: list[Passage], share: float) -> 
 
     def cost(i: int, j: int, take: int, give: int) -> float:
         if not take or not give:
-            return 0
+            # A question is often put far more briefly, and is still there.
+            return 9 if take and ours[i].plain.endswith("?") and theirs[-1].plain.endswith("?") else 0
         total = _length_cost(sum(map(len, ours[i : i + take])), sum(map(len, theirs[j : j + give])), share)
         for one in range(i, i + take) if total < 12 else ():
             found: set[object] = set()

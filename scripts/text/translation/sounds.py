@@ -34,13 +34,14 @@ class Sounds:
     """The consonants of a translation. A name may be written as one word or two."""
 
     def __init__(self, plain: str, language: Language) -> None:
-        words = [sound(word, language) for word in WORD.findall(plain)]
+        written = WORD.findall(plain)
+        self.words = set(written)
+        words = [sound(word, language) for word in written]
         pairs = [one + (two[1:] if one[-1:] == two[:1] else two) for one, two in zip(words, words[1:], strict=False)]
-        self._whole = {*words, *pairs}
-        self._starts = {word[:size] for word in words for size in range(4, len(word))}
+        self._known = {*words, *pairs, *(word[:size] for word in words if len(word) > 4 for size in range(4, len(word)))}
 
     def has(self, english_word: str) -> bool:
-        return any(one in self._whole or one in self._starts for one in english_sounds(english_word))
+        return not self._known.isdisjoint(english_sounds(english_word))
 
 
 @cache
