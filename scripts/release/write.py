@@ -50,7 +50,7 @@ class ReleaseWriter:
         self._write(f"release/{data_path('default', split)}", finished)
         for config, view in layout.views.items() if split != "needs_review" else ():
             self._write(f"release/{data_path(config, split)}", view(finished))
-        review = row["decisions"][-1] if row["text_hash"] else None
+        review = next((each for each in row["decisions"] if each["text_hash"] == row["text_hash"]), None)
         provenance = {"source_index": row["source_index"], **({"row_id": row["row_id"]} if self._has_siblings else {})}
         provenance |= row_usage(calls) | {"host": fields.get("host", calls[-1]["host"] if calls else None)}
         provenance["text_hash"] = row["text_hash"] or layout.text_hash(finished)
@@ -60,7 +60,7 @@ class ReleaseWriter:
         for decision in row["decisions"]:
             if decision["text_hash"] not in self._counted:
                 self.decisions[decision["decision"]] += 1
-                self._write(f"release/{REVIEWS}", decision)
+                self._write(f"release/{REVIEWS}", {name: decision[name] for name in decision if name != "reason"})
         for call in calls:
             use = call["model"], call["host"], call["sent"].get("temperature"), call["sent"].get("effort")
             self._calls_by_role[call["role"]][use] += call["key"] not in self._counted
