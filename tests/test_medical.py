@@ -78,11 +78,15 @@ def test_source_rationales_use_no_english_model(provider):
     ("text", "reason"),
     [
         ("Yes.", "unlike_lengths"),
-        ("This distractor is tempting, as the history and the findings on examination fit it well.", "gives_away"),
+        ("{} It is a distractor.", "gives_away"),
     ],
 )
 def test_a_rationale_that_gives_itself_away_is_rejected(serve, text, reason):
-    script = editing("You write", lambda reply: reply["rationales"].update({min(reply["rationales"]): text}))
+    def edit(reply):
+        letter, written = min(reply["rationales"].items())
+        reply["rationales"][letter] = text.format(written)
+
+    script = editing("You write", edit)
     assert reasons(build(serve(script=script), 1)) == {reason: 1}
 
 
@@ -98,7 +102,7 @@ def test_a_failed_check_is_redone_with_the_critique(serve):
     provider = serve(script=editing("You translate", lambda reply: reply.update(stem=reply["stem"] + " ۷۰۰"), 1))
     (pair,) = pairs_of(build(provider, 1, solving=False))
     assert (pair["translation_attempts"], pair["accepted"], len(provider.asked(JUDGE))) == (2, True, 1)
-    assert all(part in provider.requests[2]["messages"][1]["content"] for part in ("number_mismatch in stem", "700"))
+    assert all(part in provider.requests[2]["messages"][1]["content"] for part in ("number_mismatch in stem", "۷۰۰"))
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 
@@ -112,9 +116,9 @@ def test_a_failed_check_is_redone_with_the_critique(serve):
 )
 def test_a_translation_that_keeps_failing_needs_review_whatever_its_score(serve, script, failed):
     provider = serve(script=script)
-    (pair,) = pairs_of(build(provider, 1), "needs_review")
+    (pair,) = pairs_of(build(provider, 1, solving=False), "needs_review")
     assert (pair["accepted"], pair["failed_checks"], pair["translation_attempts"]) == (False, failed, 3)
-    assert ("in stem" in pair["judge_feedback"] and "700" in pair["judge_feedback"]) == ("number_mismatch" in failed)
+    assert ("in stem" in pair["judge_feedback"] and "۷۰۰" in pair["judge_feedback"]) == ("number_mismatch" in failed)
     assert pair["cost_usd"] == pytest.approx(provider.bill)
 
 
