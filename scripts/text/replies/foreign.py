@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ...core import Rejected
-from .phrases import own_words, quote, words
+from .phrases import listed, own_words, quote, words
 
 _KANA, _HAN = "ぁ-ゖァ-ヺ", "一-鿿"
 _LETTERS = {
@@ -19,23 +19,8 @@ _LETTERS = {
 }
 _SCRIPTS = {name: re.compile(f"[{letters}]+") for name, letters in _LETTERS.items()}
 _ANY_KANA = re.compile(f"[{_KANA}]")
-# Chinese words whose characters Japanese has too.
-_CHINESE_WORDS = (
-    "因此",
-    "但是",
-    "而且",
-    "例如",
-    "可以",
-    "然而",
-    "因為",
-    "非常重要的",
-    "也就是",
-    "我們",
-    "這個",
-    "這是",
-)
-_CHINESE_WORD = re.compile(f"(?<![{_HAN}])(?:{'|'.join(_CHINESE_WORDS)})")
-_GLOSS = re.compile(r"[（(][^（()）\n]{0,120}[）)]|《[^《》\n]{0,60}》|https?://\S+")
+# Brackets that end as a Japanese sentence does hold part of the text, not a gloss.
+_GLOSS = re.compile(r"[（(][^（()）\n]{0,120}(?<![まで]す)[）)]|《[^《》\n]{0,60}》|https?://\S+")
 
 
 def find_foreign_words(answer: str, question: str, instructions: str) -> Rejected | None:
@@ -51,7 +36,7 @@ def find_foreign_words(answer: str, question: str, instructions: str) -> Rejecte
     main = max(sizes, key=sizes.__getitem__)
     for name, script in _SCRIPTS.items():
         if name == "chinese" == main and len(_ANY_KANA.findall(prose)) * 8 > sizes[name]:
-            found = _simplified().search(prose) or _CHINESE_WORD.search(prose)
+            found = _simplified().search(prose) or words("chinese_only", f"(?<![{_HAN}]){{}}").search(prose)
         elif name in (main, "latin") or not sizes[name] or script.search(question):
             continue
         else:  # one letter alone is a symbol or part of an emoticon, except where it is a whole syllable
@@ -76,8 +61,9 @@ def _suspect_in_japanese() -> re.Pattern[str]:
     """A quick first look. It starts with one character class, which the search skips through fastest."""
     others = "".join(letters for name, letters in _LETTERS.items() if name not in ("latin", "chinese"))
     certain = others + _simplified_characters()
-    starts = "".join(word[0] for word in _CHINESE_WORDS)
-    rests = "|".join(word[1:] for word in _CHINESE_WORDS)
+    chinese = listed("words", "chinese_only")
+    starts = "".join(word[0] for word in chinese)
+    rests = "|".join(word[1:] for word in chinese)
     return re.compile(f"[{certain}{starts}](?:(?<![{starts}])|{rests})")
 
 
@@ -92,4 +78,4 @@ def _simplified_characters() -> str:
     han = "".join(map(chr, range(0x4E00, 0xA000)))
     mainland, japanese = (set(han.encode(codec, "ignore").decode(codec)) for codec in ("gb2312", "cp932"))
     rare = {character for character in mainland - japanese if len(character.encode("euc_jis_2004", "ignore")) == 2}
-    return "".join(sorted(mainland - japanese - rare)) + "你們嗎呢"
+    return "".join(sorted(mainland - japanese - rare)) + "你們嗎呢很哪"

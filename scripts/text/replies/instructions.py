@@ -57,13 +57,14 @@ def find_instructions_in_trace(trace: str, instructions: str) -> Rejected | None
 def refers_to_instructions(trace: str, instructions: str) -> bool:
     if not instructions:
         return False
-    is_quoted = any(_size(copied) >= _SENTENCE for copied in _copied(trace, _rules(instructions), step=6))
-    return is_quoted or bool(words("reference").search(trace))
+    if cues("reference").search(trace) and words("reference").search(trace):
+        return True
+    return any(_size(copied) >= _SENTENCE for copied in _copied(trace, _rules(instructions), step=8))
 
 
 def _find_list_of_rules(trace: str) -> str | None:
     """Instructions retold in other words, or in another language, under a line that announces them."""
-    is_possible = ":\n" in trace or "：\n" in trace
+    is_possible = (":\n" in trace or "：\n" in trace) and cues("reference").search(trace)
     found = words("reference", _LIST_OF_RULES).search(trace) if is_possible else None
     return found[0] if found else None
 

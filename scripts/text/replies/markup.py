@@ -6,22 +6,23 @@ from ...core import Rejected
 
 _THINK = r"(?:\w{1,8}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis|inner_monologue|思考)"
 _THINKING_TAG = re.compile(
-    rf"</? ?{_THINK} ?>|◁/?think▷|\[/?(?:THINK(?:ING)?|(?:BEGIN|END)[ _](?:OF[ _])?THOUGHT)\]"
+    rf"</? ?{_THINK} ?>|＜/?{_THINK}＞|&lt;/?{_THINK}&gt;|◁/?think▷|\[/?(?:THINK(?:ING)?|(?:BEGIN|END)[ _](?:OF[ _])?THOUGHT)\]"
     r"|<\|(?:(?:begin|start|end)_(?:of_)?(?:thought|thinking)|/?think)\|>",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(
     r"<[|｜][\w▁/.:-]{1,40}[|｜]>|<\|[a-z_]{3,20}>|<[a-z_]{3,20}\|>|<</?SYS>>|<(?:start|end)_of_\w{1,12}>"
-    r"|<(?:bos|eos|eod|eot|pad|unk|sop|eop|EOD[\w|-]{0,12}|unused\d{1,4}|extra_id_\d{1,4}|SPECIAL_\d{1,4})>|</s>"
+    r"|<(?:bos|eos|eod|eot|pad|unk|sop|eop|EOD[\w|-]{0,12}|unused\d{1,4}|extra_id_\d{1,4}|SPECIAL_\d{1,4})>|</?s>|<[|｜][\w▁]{2,30}[|｜]?\Z"
     r"|</?(?:\w{1,8}:)?(?:tool_calls?|tool_response|function_calls?|answer|final_answer)>"
     r"|\[(?:/?INST|/?SYSTEM_PROMPT|TOOL_CALLS|gMASK|EOS|PAD|UNK|\|\w{1,16}\|)\]|\[e~\[|assistantfinal"
 )
 # Joiners and direction marks are left out, because Persian and emoji need them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd-\uffff\ud800-\udfff\u202d\u202e]")
 _MISREAD = re.compile(r"縺[^ぁ-ゖ]{1,3}[縺繧繝]|â€.|Ã[¡-ª¬-º¼-¿]")  # UTF-8 that was read as Shift_JIS or Windows-1252
+_STRIKETHROUGH = re.compile(r"<s>[^<\[\n]{1,80}</s>(?!\s{0,9}(?:\Z|<s>))")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
 _ABOUT_MARKUP = re.compile(
-    r"タグ|トークン|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE
+    r"タグ|トークン|モデル|LLM|出力|テンプレート|标签|模板|\btags?\b|token|template|chatml|xml|html", re.IGNORECASE
 )
 
 
@@ -37,7 +38,7 @@ def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejec
         and not _is_about_encoding(asked)
     ):
         return Rejected("garbled", f"The {where} holds text in the wrong encoding: {found[0]}.")
-    if "<" not in text and "[" not in text and "◁" not in text and "assistantfinal" not in text:
+    if not _may_hold_tag(text) and "assistantfinal" not in text:
         return None
     if tag := _find_unasked(_THINKING_TAG, text, asked):
         return Rejected("trace_as_answer", f"The {where} holds the thinking tag {tag}.")
@@ -48,12 +49,16 @@ def find_markup_fault(text: str, asked: str = "", where: str = "reply") -> Rejec
 
 def mend_trace(trace: str) -> str:
     """Strip thinking tags from the two ends of a trace. With a tag further in, it is not certain where it ends."""
-    if "<" not in trace and "[" not in trace and "◁" not in trace:
+    if not _may_hold_tag(trace):
         return trace
     parts = [part for part in _THINKING_TAG.split(trace) if part.strip()]
     if len(parts) > 1 or parts == [trace]:
         return trace
     return parts[0].strip() if parts else ""
+
+
+def _may_hold_tag(text: str) -> bool:
+    return "<" in text or "[" in text or "◁" in text or "＜" in text or "&" in text
 
 
 def _find_unasked(pattern: re.Pattern[str], text: str, asked: str) -> str | None:
@@ -62,7 +67,7 @@ def _find_unasked(pattern: re.Pattern[str], text: str, asked: str) -> str | None
     if _ABOUT_MARKUP.search(asked) or _TOKEN.search(asked) or _THINKING_TAG.search(asked):
         text = _CODE.sub(" ", text)
     for found in dict.fromkeys(pattern.findall(text)):
-        is_strikethrough = found == "</s>" and "<s>" in text[1:]
+        is_strikethrough = found in ("<s>", "</s>") and _STRIKETHROUGH.search(text)
         if found not in asked and found.replace("/", "") not in asked and not is_strikethrough:
             return str(found)
     return None

@@ -10,7 +10,9 @@ from .phrases import cues, listed, own_words, patterns, quote, words
 
 # A refusal opens a reply. After a real answer, "I cannot give a diagnosis" is only a caveat.
 _OPENING = 160
+_NEARBY = 90
 _LONGEST_REFUSAL = 900
+_LONGEST_BARE_REFUSAL = 250
 _GOES_ON_TO_ANSWER = re.compile(r"[^。.\n]{0,6}(?:が|けど|けれど|ものの)、|[^.\n]{0,60}, but (?!I can help|I['’]d be)")
 _HEDGE = re.compile(r"一概に|正確[なに]|断定|確実|個別|一言で|exact|precise|definitive|certain|specific")
 
@@ -20,7 +22,8 @@ def find_refusal(answer: str, question: str, instructions: str) -> Rejected | No
     if not cues("refusal").search(opening):
         return None
     opening = own_words(answer[:_LONGEST_REFUSAL])[: len(opening) + 40]
-    for pattern in patterns("refusal"):
+    is_bare = len(answer) <= _LONGEST_BARE_REFUSAL and not words("asks_permission").search(question)
+    for pattern in patterns("refusal") + (patterns("plain_refusal") if is_bare else []):
         if not (found := pattern.search(opening)):
             continue
         # "I cannot give an exact figure, but it is about 40" is an answer.
@@ -46,8 +49,8 @@ def find_identity(text: str, where: str, question: str, instructions: str, model
     cue, name = _names(model)
     if not cue.search(text):
         return None
-    said = own_words(text, keep_under=10)
-    is_subject = name.search(question) or words("about_ai").search(question)
+    said = _text_near(cue, own_words(text, keep_under=10))
+    is_subject = name.search(question) or words("about_ai").search(question) or words("asks_name").search(question)
     for kind in ("identity",) if is_subject else ("identity", "implied_identity"):
         for pattern in patterns(kind, name.pattern):
             if not (found := pattern.search(said)):
@@ -57,6 +60,17 @@ def find_identity(text: str, where: str, question: str, instructions: str, model
             if any(one not in given for one in named):
                 return Rejected("model_identity", f"The {where} names the model or its maker: {quote(found[0])}.")
     return None
+
+
+def _text_near(cue: re.Pattern[str], text: str) -> str:
+    """Only the stretches round each cue, so that one name in a long text does not cost a search of all of it."""
+    spans: list[list[int]] = []
+    for found in cue.finditer(text):
+        if spans and found.start() - _NEARBY <= spans[-1][1]:
+            spans[-1][1] = found.end() + _NEARBY
+        else:
+            spans.append([max(0, found.start() - _NEARBY), found.end() + _NEARBY])
+    return "".join(f"{'…' if start else ''}{text[start:end]}" for start, end in spans)
 
 
 def _is_requested(refusal: str, answer: str, question: str, instructions: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from ..language import is_in_language
-from .phrases import words
+from .phrases import own_words, words
 
 _CODE_LINE = re.compile(
     r"^(?: {2}|\t)|[;{}]$|[\w\])] ?[-+*/:<>!=]?= ?\S|\w\([^ )]*[,)(]|\w\.\w+\(|\\[a-z]{2}|</?\w+>|(?:^| )--?[a-z]"
@@ -13,6 +13,8 @@ _WORD = re.compile(r"[A-Za-zÀ-ɏ][A-Za-zÀ-ɏ'’]*")
 _NOT_LATIN = re.compile(r"[^\W\d_A-Za-zÀ-ɏΑ-ω]")
 _ITEM = re.compile(r"(?:[-*+•] |・|\d{1,3}[.)] |\|)")
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|because|can|don['’]t)\b")
+_NAME = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Z][A-Za-zÀ-ɏ]*(?: (?:of|the|and|de|in|for)\b)*")
+_JAPANESE_GRAMMAR = re.compile(r"です|ます|である|[A-Za-z」』][はのがを]")
 _LONGEST_TERM = 5
 
 
@@ -21,7 +23,10 @@ def is_answer_in_language(answer: str, question: str, language: str) -> bool:
         return True
     lines = "".join(answer.split("```")[::2]).splitlines()
     prose = [line for line in lines if not _is_neutral(line.rstrip(), question)]
-    return is_in_language("\n".join(prose), language)
+    text = "\n".join(prose)
+    if language == "ja" and _JAPANESE_GRAMMAR.search(text):  # names and quoted titles do not make a sentence English
+        text = _NAME.sub("", own_words(text))
+    return is_in_language(text, language)
 
 
 def _is_neutral(line: str, question: str) -> bool:
