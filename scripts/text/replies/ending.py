@@ -97,8 +97,12 @@ def _is_cut(lines: list[str]) -> bool:
         is_casual = is_remark and ("。" not in last or len(finished[0]) < 20) and _ends_with("closed_ending", tail)
         return (len(tail) >= 6 or not tail.isascii()) and not is_casual
     above = lines[-2].rstrip() if len(lines) > 1 else ""
-    if (above.endswith(_FULL_STOPS) or _ITEM.match(above)) and is_in_prose and not words("example").search(above[-40:]):
-        return bool(_CLAUSE.search(tail)) and (len(tail) >= 10 or "、" in tail)
+    if (
+        (above.endswith(_FULL_STOPS) or above.startswith("#") or _ITEM.match(above))
+        and is_in_prose
+        and not words("example").search(above[-40:])
+    ):
+        return bool(_CLAUSE.search(tail)) and (len(tail) >= 8 or "、" in tail)
     is_long_clause = len(tail) >= 28 and bool(_LONG_CLAUSE.match(tail))
     return is_long_clause and (is_in_prose or not _ends_with("closed_ending", tail))
 

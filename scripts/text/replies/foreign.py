@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from ...core import Rejected
-from .phrases import listed, own_words, quote, words
+from .phrases import listed, quote, without_glosses, words
 
 _KANA, _HAN = "ぁ-ゖァ-ヺ", "一-鿿"
 _LETTERS = {
@@ -19,8 +19,6 @@ _LETTERS = {
 }
 _SCRIPTS = {name: re.compile(f"[{letters}]+") for name, letters in _LETTERS.items()}
 _ANY_KANA = re.compile(f"[{_KANA}]")
-# Brackets that end as a Japanese sentence does hold part of the text, not a gloss.
-_GLOSS = re.compile(r"[（(][^（()）\n]{0,120}(?<![まで]す)[）)]|《[^《》\n]{0,60}》|https?://\S+")
 
 
 def find_foreign_words(answer: str, question: str, instructions: str) -> Rejected | None:
@@ -30,7 +28,7 @@ def find_foreign_words(answer: str, question: str, instructions: str) -> Rejecte
     is_japanese = bool(_ANY_KANA.search(answer))
     if is_japanese and not _suspect_in_japanese().search(answer):
         return None
-    prose = _GLOSS.sub(" ", own_words(answer))
+    prose = without_glosses(answer)
     sizes = {name: sum(map(len, script.findall(prose))) for name, script in _SCRIPTS.items()}
     sizes["latin"] //= 3
     main = max(sizes, key=sizes.__getitem__)

@@ -8,13 +8,15 @@ keeps a good reply quick to check. All languages apply to every reply, since mod
 import re
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 _FILES = ("ja", "en", "zh", "others")
 _CODE = r"```.*?(?:```|\Z)|`[^`\n]{1,200}`"
 _QUOTATION = r'「[^「」]{0,300}」|『[^『』]{0,300}』|“[^“”]{0,300}”|«[^«»]{0,300}»|"[^"\n]{0,300}"|^>[^\n]*'
 _QUOTED = re.compile(f"{_CODE}|{_QUOTATION}", re.DOTALL | re.MULTILINE)
+# Brackets that end as a Japanese sentence does hold part of the text, not a gloss.
+_GLOSS = re.compile(r"[（(][^（()）\n]{0,120}(?<![まで]す)[）)]|《[^《》\n]{0,60}》|https?://\S+")
 
 
 @cache
@@ -42,6 +44,11 @@ def own_words(text: str, keep_under: int = 0) -> str:
     return _QUOTED.sub(lambda found: found[0] if len(found[0]) < keep_under else "「」", text)
 
 
+def without_glosses(text: str) -> str:
+    """The running prose of a text: no code, quotations, links or notes in brackets."""
+    return _GLOSS.sub(" ", own_words(text))
+
+
 def quote(text: str) -> str:
     """A short quotation on one line, for a rejection's detail."""
     line = " ".join(text.split()).lstrip("。、.,! ")
@@ -50,5 +57,5 @@ def quote(text: str) -> str:
 
 @cache
 def _languages() -> list[dict[str, Any]]:
-    folder = files(__package__.rpartition(".")[0]) / "languages"
+    folder = Path(__file__).parent.parent / "languages"
     return [tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))["replies"] for name in _FILES]

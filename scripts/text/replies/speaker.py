@@ -3,7 +3,7 @@
 import re
 import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 from ...core import Rejected
 from .phrases import cues, listed, own_words, patterns, quote, words
@@ -36,10 +36,14 @@ def find_refusal(answer: str, question: str, instructions: str) -> Rejected | No
 def find_disclaimer(answer: str, question: str) -> Rejected | None:
     if not cues("disclaimer").search(answer):
         return None
+    if words("about_speaker").search(question) or (
+        words("translation").search(question) and words("about_ai").search(question)
+    ):
+        return None
     said = own_words(answer)
     for pattern in patterns("disclaimer"):
         found = pattern.search(said)
-        if found and found[0] not in question and not words("about_speaker").search(question):
+        if found and found[0] not in question:
             return Rejected("ai_disclaimer", f"The answer has a disclaimer about being an AI: {quote(found[0])}.")
     return None
 
@@ -100,4 +104,4 @@ def _names(model: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 @cache
 def _known_names() -> dict[str, list[str]]:
-    return tomllib.loads((files(__package__) / "names.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))

@@ -3,7 +3,7 @@
 import re
 
 from ..language import is_in_language
-from .phrases import own_words, words
+from .phrases import without_glosses, words
 
 _CODE_LINE = re.compile(
     r"^(?: {2}|\t)|[;{}]$|[\w\])] ?[-+*/:<>!=]?= ?\S|\w\([^ )]*[,)(]|\w\.\w+\(|\\[a-z]{2}|</?\w+>|(?:^| )--?[a-z]"
@@ -25,7 +25,7 @@ def is_answer_in_language(answer: str, question: str, language: str) -> bool:
     prose = [line for line in lines if not _is_neutral(line.rstrip(), question)]
     text = "\n".join(prose)
     if language == "ja" and _JAPANESE_GRAMMAR.search(text):  # names and quoted titles do not make a sentence English
-        text = _NAME.sub("", own_words(text))
+        text = _NAME.sub("", without_glosses(text))
     return is_in_language(text, language)
 
 
