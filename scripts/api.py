@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .core import Recipe, Rejected, Row, UsageError
+from .core.audit import Audit
 from .core.row import OTHER_COLUMNS
-from .core.settings import load_settings
+from .core.settings import load_settings, recorded_settings
 from .llm.batch import Imported, import_results
 from .llm.log import LOG, CallLog
 from .recipes import BUILT_IN, find_recipe, recipe_of
 from .release.chat_data import Fault, check_data, open_data
 from .release.export import export_split
 from .release.fetch import open_release
-from .release.manifest import find_release
+from .release.manifest import find_release, read_manifest
 from .release.publish import publish_release
 from .release.validate import check_release
 from .sources.decode import TextFile
@@ -140,6 +141,36 @@ def export(out: Location, layout: str, to: Location, *, split: str = "train", re
     """Write one split of a release (a folder or a Hub id) in another layout, and return the number of rows."""
     with open_release(out) as release:
         return export_split(release, recipe_of(release, recipe).layout, split, layout, Path(to))
+
+
+def audit(
+    out: Location,
+    *,
+    endpoint: str | None = None,
+    budget: "Budget" = None,
+    sample: int = 40,
+    config: Location | None = None,
+    settings: Mapping[str, Any] | None = None,
+    key: str | None = None,
+    quiet: bool = False,
+) -> Audit:
+    """Plant errors in a sample of a folder's accepted rows, and measure how many its checks and judge hold."""
+    from .engine.audit import run_audit
+    from .steps.session import Session
+
+    release = find_release(Path(out))
+    if not (recipe := recipe_of(release, None)).audit:
+        raise UsageError(f"{recipe.name} has no audit. It measures the filter on medical-sba's translations.")
+    if sample < 1:
+        raise UsageError("The sample is a number of rows, 1 or more.")
+    # The folder of a sample or a partial build uses the log and the budget of the folder around it.
+    folder = next((path for path in release.resolve().parents[:2] if (path / LOG).is_file()), None)
+    if not folder:
+        raise UsageError(f"{out} has no call log. Name the output folder of a live build.")
+    recorded = recorded_settings(recipe.settings, read_manifest(release).settings)
+    loaded = load_settings(recipe.settings, recorded, *_layers(recipe, config, settings))
+    with Session(folder, loaded, endpoint=endpoint, budget=budget, key=key, quiet=quiet) as session:
+        return run_audit(release, recipe, sample, session)
 
 
 def import_batch(out: Location, results: Location) -> Imported:

@@ -57,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     def add_source_options(add: Callable[..., Any]) -> None:
         add("recipe", metavar="RECIPE", help="knowledge-qa, medical-sba, or a .py file")
         add("--source", **repeatable, metavar="PATH|HUB_ID", help="files or a Hub dataset")
+        add_settings_options(add)
+
+    def add_settings_options(add: Callable[..., Any]) -> None:
         add("--config", metavar="FILE.toml", help="a settings file")
         add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as answerer.model=NAME")
 
@@ -73,9 +76,18 @@ def _parser() -> argparse.ArgumentParser:
 
     add_source_options(command("inspect", "print a source's rows as they are read, asking no model"))
 
-    add = command("validate", "check a release or a JSON Lines file")
+    add = command("validate", "check a release, or the replies of any chat dataset")
     add("targets", nargs="*", metavar="DIR|FILE|HUB_ID", help="default: every release under build/")
     add("--recipe", help="default: told from the manifest or the first row")
+
+    add = command("audit", "plant errors in accepted pairs, and measure how many the checks and the judge hold")
+    add("folder", metavar="DIR")
+    add("--endpoint", metavar="NAME|URL", help=ENDPOINTS)
+    add("--budget", type=_budget, metavar="USD|none", help="the most that the folder may spend; without it, $1 more")
+    add(
+        "--sample", type=int, default=40, metavar="N", help="untouched pairs; each kind of error gets a quarter as many"
+    )
+    add_settings_options(add)
 
     own_recipe = "the .py file of a recipe that is not built in"
     add = command("publish", "validate a release and upload it to the Hub in one commit")

@@ -54,6 +54,20 @@ def run_validate(args: argparse.Namespace) -> int:
     return status
 
 
+def run_audit(args: argparse.Namespace) -> int:
+    options = {name: getattr(args, name) for name in ("endpoint", "budget", "sample", "config")}
+    audit = api.audit(args.folder, settings=_settings(args), **options)
+    print(
+        f"{'Fault in the translation':<26}{'Trials':>7}  {'Held (95% interval)':<22}{'By checks':>10}{'By judge':>10}"
+    )
+    for kind, each in audit.lines.items():
+        print(f"{kind:<26}{each.count:>7}  {each.share_held:<22}{each.by_checks:>10}{each.by_judge:>10}")
+    if audit.unfinished:
+        print(f"{audit.unfinished:,} more trials got no verdict. If the budget ran out, raise it and audit again.")
+    print("Each trial is in audit-trials.jsonl. Build again, at no cost, to put these figures on the card.")
+    return PENDING_STATUS if audit.unfinished else 0
+
+
 def run_publish(args: argparse.Namespace) -> int:
     def confirm(question: str) -> bool:
         return args.replace or (sys.stdin.isatty() and input(f"{question} [y/N] ").strip().lower() in ("y", "yes"))

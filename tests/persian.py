@@ -12,7 +12,15 @@ _NEGATION = re.compile(
     r"no|not|never|without|cannot|none|neither|nor|nothing|nobody|except|denie[sd]|unable|absent|afebrile|asymptomatic"
     r"|painless|undetectable|non\w+|\w+n['’]t"
 )
-_TRANSLATED = {"left": "چپ", "right": "راست", "is": "است", "he": "او", "cells": "سلول", "beats": "ضربه", "copies": "کپی"}
+_TRANSLATED = {
+    "left": "چپ",
+    "right": "راست",
+    "is": "است",
+    "he": "او",
+    "cells": "سلول",
+    "beats": "ضربه",
+    "copies": "کپی",
+}
 _PAIRS = {"ph": "ف", "ch": "ک", "sh": "ش", "th": "ت", "ce": "سه", "ci": "سی", "cy": "سی", "x": "کس"}
 _PAIR = re.compile("|".join(_PAIRS))
 _PERSIAN = str.maketrans("abcdefghijklmnopqrstuvwyz", "آبکدعفگحئجکلمنوپقرستؤوویز")

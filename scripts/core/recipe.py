@@ -62,6 +62,8 @@ class Recipe(Generic[S]):
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source
     layout_for: Callable[[S], Layout] | None = None  # where the settings decide the layout; `layout` is the default
     settings_shown_by: Callable[[Row], Row] = lambda row: {}  # those settings, from a row that has no manifest
+    audit: Callable[[Iterable[Row], int, Any], "Dataset"] | None = None  # takes released rows, a size and a Session
+    audited_settings: Sequence[str] = ()  # those that decide what the audited filter holds
 
     def for_settings(self, settings: S) -> Self:
         """The recipe with the layout that these settings call for."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datasets import Dataset
 
 from ..core import KEPT, PENDING
+from ..core.audit import share_interval
 from ..core.usage import row_usage
 from ..steps import table
 
@@ -36,7 +37,8 @@ def project(rows: Dataset) -> Projection | None:
             kept += KEPT in statuses
     if not costs:
         return None
-    return Projection(None if None in costs else _mean(costs), _share(kept, len(costs)))
+    low, high = share_interval(kept, len(costs))
+    return Projection(None if None in costs else _mean(costs), Estimate(low, kept / len(costs), high))
 
 
 def _mean(costs: list[float]) -> Estimate:
@@ -46,11 +48,3 @@ def _mean(costs: list[float]) -> Estimate:
         return Estimate(mean / 3, mean, mean * 3)
     spread = math.exp((1.96 + 2.5 / (count - 1)) * statistics.stdev(costs) / math.sqrt(count) / mean)
     return Estimate(mean / spread, mean, mean * spread)
-
-
-def _share(kept: int, count: int) -> Estimate:
-    """Wilson's interval."""
-    z = 1.96
-    centre = (kept + z * z / 2) / (count + z * z)
-    half = z / (count + z * z) * math.sqrt(kept * (count - kept) / count + z * z / 4)
-    return Estimate(max(0, centre - half), kept / count, min(1, centre + half))

@@ -19,6 +19,7 @@ from ..steps import table
 from ..steps.session import Session
 from ..steps.step_run import Fields
 from . import folder
+from .audit import current_audit
 from .plan import Plan
 from .projection import Projection, project
 from .split import choose_test_rows
@@ -116,6 +117,7 @@ def _describe(plan: Plan, writer: ReleaseWriter, session: Session[Any], limit: i
         status = "partial" if counts.pending else original.status
         return original.model_copy(update=found | {"status": status, "funnel": funnel, "files": {}})
     inputs = open_inputs(plan.settings) | {f"exclude_{n}": source for n, source in enumerate(plan.exclusions, 1)}
+    settings = session.settings.model_dump(mode="json")
     is_partial = counts.pending or not counts.kept or plan.until
     status = "partial" if is_partial else "limited" if limit else "complete"
     return Manifest(
@@ -125,8 +127,9 @@ def _describe(plan: Plan, writer: ReleaseWriter, session: Session[Any], limit: i
         funnel=writer.funnel(["read", *(step.name for step in plan.steps(plan.settings)), "review"]),
         cost_usd=spend.billed_usd,
         unsettled_usd=spend.unsettled_usd,
+        audit=current_audit(plan.out, settings),
         source=plan.source.describe(),
         inputs={name: source.describe() for name, source in inputs.items()},
-        settings=session.settings.model_dump(mode="json"),
+        settings=settings,
         **found,
     )

@@ -1,7 +1,7 @@
 """What can be wrong with an answer in this recipe, beyond the faults of any reply."""
 
 from ..core import Rejected, Row
-from ..text.degenerate import is_echo
+from ..text.degenerate import is_echo, is_looping
 from ..text.language import is_in_language
 from ..text.replies import find_reply_fault
 from ..text.replies.phrases import quote
@@ -13,6 +13,8 @@ def find_answer_fault(question: str, answer: str, trace: str, settings: Knowledg
     language = settings.language
     if not any(map(str.isalnum, answer)):
         return Rejected("empty_reply", "The answer has no letter or digit.")
+    if not settings.check_replies and (is_looping(answer) or is_looping(trace) or "\ufffd" in answer + trace):
+        return Rejected("looping", "The reply repeats itself, or holds broken characters.")
     if is_echo(answer, question):
         return Rejected("echo", f"The answer only repeats the question: {quote(answer)}.")
     if not is_answer_in_language(answer, question, language):

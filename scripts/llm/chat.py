@@ -21,6 +21,7 @@ class Checks(Protocol):
 
     def before_sending(self, request: Request) -> Rejected | None: ...
     def private_data(self, request: Request, reply: Reply) -> Rejected | None: ...
+    def mend_trace(self, trace: str) -> str: ...
     def content(self, request: Request, reply: Reply) -> Rejected | None: ...
 
 
@@ -42,12 +43,14 @@ class LLM:
         effort: str = "medium",
         schema: Schema | None = None,
         check: Check = lambda reply: None,
+        mend: Callable[[str], str] | None = None,
         default_checks: bool = True,
         sample: int | None = None,
         critiques: Sequence[str] = (),
     ) -> Reply:
         """Ask until a reply is whole, fits `schema` and passes `check`, at most `role.attempts` times.
 
+        `mend` puts right what is certain in a reply's text before it is checked. The log keeps it as it came.
         `default_checks=False` lets through refusals and the like, for a recipe that wants bad replies.
         Each `sample` number is an independent reply. Without one, a row that repeats a call gets the next number.
         `critiques` are a judge's objections to earlier drafts; each one more makes this a new request.
@@ -63,12 +66,14 @@ class LLM:
             request = replace(request, sample=request.sample + 1)
         self._used_keys.add(key)
 
-        def find_fault(reply: Reply) -> Rejected | None:
+        def accept(reply: Reply) -> Reply | Rejected:
+            reply = replace(reply, text=mend(reply.text)) if mend else reply
+            reply.trace = self._checks.mend_trace(reply.trace)
             fault = _find_basic_fault(reply, role, schema) or check(reply)
-            return fault or (self._checks.content(request, reply) if default_checks else None)
+            return fault or (self._checks.content(request, reply) if default_checks else None) or reply
 
         calls: list[dict[str, Any]] = []
-        self._chats.append((chat := asyncio.create_task(self._chat(request, key, find_fault, calls)), calls))
+        self._chats.append((chat := asyncio.create_task(self._chat(request, key, accept, calls)), calls))
         # Replies are handed over in the order of asking, so a step that gathers calls runs the same way from the log.
         for earlier, _ in self._chats.copy():
             await asyncio.shield(earlier)
@@ -85,7 +90,9 @@ class LLM:
             calls += [call for call in made if all(call["key"] != other["key"] for other in calls)]
         return calls, pending
 
-    async def _chat(self, request: Request, key: str, check: Check, calls: list[dict[str, Any]]) -> Reply | Exception:
+    async def _chat(
+        self, request: Request, key: str, accept: Callable[[Reply], Reply | Rejected], calls: list[dict[str, Any]]
+    ) -> Reply | Exception:
         role, critique, last = request.role, request.complaint, request.attempt + request.role.attempts - 1
         try:
             if fault := self._checks.before_sending(request):
@@ -98,10 +105,10 @@ class LLM:
                         return fault
                 if (reply := replies[-1]).finish != "stop":  # the same request would fail the same way
                     return Rejected(reply.finish, f"{reply.model}, max_tokens {reply.max_tokens}")
-                fault = check(reply)
-                if not fault or request.attempt == last:
-                    return fault or reply
-                complaint = f"{critique}\n{fault.reason}. {fault.detail[:500]}".strip() if request.schema else ""
+                outcome = accept(reply)
+                if isinstance(outcome, Reply) or request.attempt == last:
+                    return outcome
+                complaint = f"{critique}\n{outcome.reason}. {outcome.detail[:500]}".strip() if request.schema else ""
                 request = replace(request, attempt=request.attempt + 1, complaint=complaint)
                 key = request.key()
         except Exception as error:

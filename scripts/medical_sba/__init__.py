@@ -4,9 +4,10 @@ rowsmith build medical-sba --source book.pdf --endpoint openrouter --budget 10
 """
 
 import importlib
+from collections.abc import Iterable
 from typing import Any
 
-from ..core import AnyStep, Recipe
+from ..core import AnyStep, Recipe, Row
 from .layout import SCHEMA_LANGUAGE, check_correction, layout_for, settings_shown_by
 from .question import prompt_of
 from .read import read_questions
@@ -24,6 +25,12 @@ def _steps(settings: MedicalSettings) -> list[AnyStep]:
     return in_order(settings)
 
 
+def _audit(pairs: Iterable[Row], size: int, session: Any) -> Any:
+    from .audit import audit
+
+    return audit(pairs, size, session)
+
+
 RECIPE = Recipe(
     name="medical-sba",
     settings=MedicalSettings,
@@ -33,6 +40,8 @@ RECIPE = Recipe(
     layout_for=lambda settings: layout_for(settings.target_language, settings.rules_version),
     settings_shown_by=settings_shown_by,
     check_correction=check_correction,
+    audit=_audit,
+    audited_settings=("target_language", "judge", "judge_prompt", "min_score"),
     text=prompt_of,
     question=lambda row: row["stem"],
 )

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, PositiveInt, ValidationError, field_validator
 
 from ..core import Error, UsageError
+from ..core.audit import Audit
 from ..sources.origin import Origin
 
 MANIFEST, FORMAT = "manifest.json", 2
@@ -63,6 +64,7 @@ class Manifest(BaseModel):
     unsettled_usd: float
     models: list[ModelUse]
     reviews: dict[str, int] = {}  # the decisions that the kept rows rest on
+    audit: Audit | None = None
     source: Origin
     inputs: dict[str, Origin] = {}
     settings: dict[str, Any]

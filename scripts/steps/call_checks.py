@@ -8,7 +8,7 @@ from ..core.layout import hash_texts
 from ..llm.reply import Reply
 from ..llm.request import Request
 from ..text.private import find_private
-from ..text.replies import find_markup_fault, find_reply_fault
+from ..text.replies import find_markup_fault, find_reply_fault, mend_trace
 from .reviews import Reviews
 
 
@@ -41,16 +41,18 @@ class CallChecks:
         fault = find_private(f"{reply.text}\n{reply.trace}", known)
         return self.unless_overruled(fault, reply=reply.text, reply_trace=reply.trace)
 
+    def mend_trace(self, trace: str) -> str:
+        return mend_trace(trace) if self._settings.check_replies else trace
+
     def content(self, request: Request, reply: Reply) -> Rejected | None:
         if not self._settings.check_replies:
             return None
+        said, trace = _said(request), reply.trace if request.effort else ""  # a trace not asked for is not released
         if request.schema:
-            return find_markup_fault("\n".join(_strings(reply.json())), _said(request))
+            return self.unless_overruled(find_markup_fault("\n".join(_strings(reply.json())), said), reply=reply.text)
         instructions = "\n".join(_strings([turn["content"] for turn in request.turns if turn["role"] == "system"]))
-        trace = reply.trace if request.effort else ""  # a trace that was not asked for is not released
-        return find_reply_fault(
-            reply.text, trace, question=_said(request), instructions=instructions, model=reply.model
-        )
+        fault = find_reply_fault(reply.text, trace, question=said, instructions=instructions, model=reply.model)
+        return self.unless_overruled(fault, reply=reply.text, reply_trace=trace)
 
     def unless_overruled(self, fault: Rejected | None, **texts: str) -> Rejected | None:
         if not fault:

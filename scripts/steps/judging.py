@@ -79,12 +79,20 @@ async def make_until_accepted(
 
 
 async def judge_draft(
-    llm: LLM, judge: Judge, draft: D, shown: dict[str, Any], failures: list[tuple[str, str]], drafts: int = 1
+    llm: LLM,
+    judge: Judge,
+    draft: D,
+    shown: dict[str, Any],
+    failures: list[tuple[str, str]],
+    drafts: int = 1,
+    sample: int = 0,
 ) -> Verdict[D]:
     """Have one draft marked. It is accepted only if `failures`, from the free checks, is empty too."""
     user, rubric = orjson.dumps(shown).decode(), judge.rubric
     # A fixed sample number: a redraft that came out the same gets the same marks, and is not paid for again.
-    reply = await llm.chat(judge.role, system=judge.prompt, user=user, effort="low", schema=rubric.schema, sample=0)
+    reply = await llm.chat(
+        judge.role, system=judge.prompt, user=user, effort="low", schema=rubric.schema, sample=sample
+    )
     marks = reply.json()
     scores = {name: int(marks[name]) for name in rubric.weights}
     errors = [error.strip() for error in marks["critical_errors"] if error.strip()]

@@ -7,7 +7,7 @@ from datasets import Features, Value
 from ...core import Rejected, Row, Step
 from ...llm.chat import LLM
 from ...llm.reply import Reply
-from ..checks import FAULTS, find_answer_fault
+from ..checks import find_answer_fault
 from ..settings import EFFORTS, KnowledgeSettings
 
 FEATURES = Features(
@@ -30,8 +30,8 @@ async def answer_row(row: Row, llm: LLM, settings: KnowledgeSettings, critiques:
         }
 
     def check(reply: Reply) -> Rejected | None:
-        reason = find_answer_fault(question, reply.text, reply.trace, settings)
-        return Rejected(reason, FAULTS[reason], fields(reply)) if reason else None
+        fault = find_answer_fault(question, reply.text, reply.trace, settings)
+        return fault and Rejected(fault.reason, fault.detail, fields(reply))
 
     return fields(
         await llm.chat(role, system=settings.persona, user=question, effort=effort, check=check, critiques=critiques)

@@ -1,6 +1,6 @@
 """Proofread each question, rate its difficulty, and drop what is no knowledge question."""
 
-from dataclasses import replace
+from functools import partial
 
 from datasets import Features, Value
 
@@ -8,7 +8,6 @@ from ...core import Outcome, Rejected, Row, Schema, Step
 from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
-from ...text.replies import find_markup_fault
 from ..backslashes import find_backslash_fault, mend_escapes
 from ..negation import find_negation_fault
 from ..rewrite import find_rewrite_fault
@@ -26,12 +25,7 @@ REPLY = Schema(
 
 async def format_row(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome:
     original = row["question"]
-    may_mend = settings.strict_format and "\\" in original
-
-    def read(reply: Reply) -> Row:
-        text = mend_escapes(reply.text, original) if may_mend else reply.text
-        verdict: Row = (reply if text == reply.text else replace(reply, text=text)).json()
-        return verdict
+    mend = partial(mend_escapes, original=original) if settings.strict_format and "\\" in original else None
 
     def fields_of(verdict: Row, reply: Reply) -> Row:
         question = verdict["question"].strip() or original
@@ -39,24 +33,16 @@ async def format_row(row: Row, llm: LLM, settings: KnowledgeSettings) -> Outcome
 
     def check(reply: Reply) -> Rejected | None:
         """The slips that a model can put right when it is told of them."""
-        verdict = read(reply)
+        verdict = reply.json()
         rewrite = verdict["question"]  # not stripped: a leading \frac that became a form feed would go unseen
         if not settings.strict_format or not verdict["is_knowledge_question"] or rewrite.strip() in ("", original):
             return None
         fault = find_backslash_fault(original, rewrite) or find_negation_fault(original, rewrite)
-        if may_mend and settings.check_replies:  # in place of the default check, which reads the text unmended
-            fault = fault or find_markup_fault(rewrite, original)
         return fault and _with_rewrite(fault, fields_of(verdict, reply))
 
-    reply = await llm.chat(
-        settings.formatter,
-        system=settings.format_prompt,
-        user=original,
-        schema=REPLY,
-        check=check,
-        default_checks=not may_mend,
-    )
-    verdict = read(reply)
+    role, prompt = settings.formatter, settings.format_prompt
+    reply = await llm.chat(role, system=prompt, user=original, schema=REPLY, check=check, mend=mend)
+    verdict = reply.json()
     fields = fields_of(verdict, reply)
     if not verdict["is_knowledge_question"]:
         return Rejected("not_knowledge", "The formatter judged it not to be a knowledge question.", fields)

@@ -3,6 +3,7 @@
 from datasets import Dataset, Features, Value
 
 from ...core import DatasetStep, Outcome, Rejected, Row, Step
+from ...steps.call_checks import find_private_in
 from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
 from ...steps.session import Session
@@ -24,6 +25,8 @@ def screen_rows(rows: Dataset, session: Session[KnowledgeSettings]) -> Dataset:
         fields = {"original_question": question, "effort": settings.effort}
         if len(question) > settings.max_question_chars:
             return Rejected("oversized", f"{len(question):,} characters; the limit is {settings.max_question_chars:,}.")
+        if private := find_private_in(row, question, settings):
+            return Rejected(private.reason, private.detail, fields)
         if not is_in_language(question, settings.language, is_question=True):
             return Rejected("wrong_language", f"The question is not in {settings.language}.", fields)
         return find_repeat(seen, question, row) or fields

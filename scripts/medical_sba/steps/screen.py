@@ -5,6 +5,7 @@ import re
 from datasets import Dataset
 
 from ...core import DatasetStep, Outcome, Rejected, Row, Step
+from ...steps.call_checks import find_private_in
 from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
 from ...steps.session import Session
@@ -51,6 +52,8 @@ def screen_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
             return Rejected("conflicting_key", "Another copy of this question has a different key.")
         if (size := len(prompt_of(row))) > settings.max_question_chars:
             return Rejected("oversized", f"{size:,} characters; the limit is {settings.max_question_chars:,}.")
+        if private := find_private_in(row, [row[name] for name in INPUTS[:-1]], settings):
+            return Rejected(private.reason, private.detail, fields={})
         if repeat := find_repeat(seen, " | ".join([row["stem"], *sorted(options)]), row):
             return repeat
         figure = _FIGURE.search(row["stem"])

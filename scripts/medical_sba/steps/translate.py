@@ -71,15 +71,15 @@ translate = DatasetStep("translate", translate_rows, asks_model=True)
 
 
 async def assess_translation(
-    english: Row, translated: Row, llm: LLM, settings: MedicalSettings, terms: dict[str, str] | None = None
+    english: Row, translated: Row, llm: LLM, settings: MedicalSettings, terms: dict[str, str], sample: int
 ) -> Verdict[Row]:
     """Check and judge one translation as a build does. Each side has a `stem`, `options` and `rationales`.
 
     The judge is asked even if a check fails. `check_question` alone is free.
     """
     language, english = settings.target_language, {name: english[name] for name in ("stem", *GROUPS)}
-    shown, failures = _show(language, english, terms or {}, translated), check_question(settings, english, translated)
-    return await judge_draft(llm, _judge(settings), translated, shown, failures)
+    shown, failures = _show(language, english, terms, translated), check_question(settings, english, translated)
+    return await judge_draft(llm, _judge(settings), translated, shown, failures, sample=sample)
 
 
 def check_question(settings: MedicalSettings, english: Row, translated: Row) -> list[tuple[str, str]]:

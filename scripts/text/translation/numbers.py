@@ -51,7 +51,9 @@ class Numbers:
             # "One", "second" and the like are as often not counts at all.
             self._firm |= {some[0] for some in names[2:]} - set(one["ambiguous"].split())
         self._terms, self._and = set(table.get("terms", "").split()), table.get("and")
-        self._name = re.compile(rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$")
+        self._name = re.compile(
+            rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$"
+        )
 
     def find(self, plain: str) -> list[Number]:
         tokens, numbers, at = list(_TOKEN.finditer(plain)), [], 0

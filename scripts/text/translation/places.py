@@ -14,7 +14,9 @@ def find_misplaced(kind: str, fields: dict[str, Pair]) -> Iterator[tuple[str, Fi
         if ours.plain.split() == other_ours.plain.split():
             continue
         if theirs.plain.split() == other_theirs.plain.split():
-            detail = f"The English {kind}s {letter} and {other} differ, but the {name} has {quote(theirs.text)} for both."
+            detail = (
+                f"The English {kind}s {letter} and {other} differ, but the {name} has {quote(theirs.text)} for both."
+            )
             yield other, Finding(f"{kind}s_merged", detail, other_ours.text, other_theirs.text)
             continue
         # Only what tells the two English texts apart is evidence.

@@ -38,7 +38,11 @@ class Sounds:
         self.words = set(written)
         words = [sound(word, language) for word in written]
         pairs = [one + (two[1:] if one[-1:] == two[:1] else two) for one, two in zip(words, words[1:], strict=False)]
-        self._known = {*words, *pairs, *(word[:size] for word in words if len(word) > 4 for size in range(4, len(word)))}
+        self._known = {
+            *words,
+            *pairs,
+            *(word[:size] for word in words if len(word) > 4 for size in range(4, len(word))),
+        }
 
     def has(self, english_word: str) -> bool:
         return not self._known.isdisjoint(english_sounds(english_word))
