@@ -15,14 +15,15 @@ _SENTENCE_END = re.compile(r"[。．！？؟]|(?<=[^\W\d_]{3})[.!?] ")
 _FENCE = re.compile(r"^[ \t>]{0,12}(?:(?:[-*]|\d{1,2}\.) )?```|```[ \t]{0,8}$", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-*+•] |・|\d{1,3}[.)．、](?!\d)|[（(]\d{1,2}[）)]|[①-⑳])\s*")
 _EMPTY_ITEM = re.compile(
-    r"(?:[-*・]|\d{1,2}\.|#{1,6})(?: \*\*)?|#{1,6} .*|\*\*[^*。.!?！？]{1,40}[:：]\*\*|\*\*(?:まとめ|結論|Summary|Conclusion)\*\*"
+    r"(?:[-*・]|\d{1,2}\.|#{1,6})(?: \*\*)?|#{1,6} .*"
+    r"|\*\*(?:[^*。.!?！？]{1,40}[:：]|まとめ|結論|Summary|Conclusion)\*\*"
 )
 _CODE_LINE = re.compile(
     r"^(?: {4}|\t)|[;{}]$|^[ -~]*(?:[=<>_\\]|\w\(|--|//)[ -~]*$|://"
     r"|^(?:import|from|return|def|class|SELECT|FROM|WHERE|ORDER|GROUP|git|pip|sudo|npm|\$|#) "
 )
 _LABELLED = re.compile(r"[^。、,]{1,14}[:：]|[-—–―※#＃（(]")
-_BRACKETS = ("「」", "（）", "『』", "“”")
+_BRACKETS = {"「": "」", "（": "）", "『": "』", "“": "”"}
 _POWER = re.compile(r"[\w)] ?\*\* ?[\d(a-z]")
 _OPEN_FORMULA = re.compile(r"(?:^|\s)\$\$[^$\\_^=]*[\\_^=][^$]*\Z")
 _SHORT_REMARK = 60
@@ -111,7 +112,7 @@ def _leaves_mark_open(line: str) -> bool:
     if line.endswith(("、", "，", ",", "،", "：", ":")) and len(line) > 2:
         return True
     is_bold_open = line.count("**") == 1 and not _POWER.search(line)
-    return is_bold_open or any(line.rfind(opening) > line.rfind(closing) for opening, closing in _BRACKETS)
+    return is_bold_open or any(line.rfind(opening) > line.rfind(closing) for opening, closing in _BRACKETS.items())
 
 
 def _breaks_habit_of_list(lines: list[str], has_sentence: bool) -> bool:

@@ -6,7 +6,8 @@ from ...core import Rejected
 
 _THINK = r"(?:\w{1,8}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis|inner_monologue|思考)"
 _THINKING_TAG = re.compile(
-    rf"</? ?{_THINK} ?>|＜/?{_THINK}＞|&lt;/?{_THINK}&gt;|◁/?think▷|\[/?(?:THINK(?:ING)?|(?:BEGIN|END)[ _](?:OF[ _])?THOUGHT)\]"
+    rf"</? ?{_THINK} ?>|＜/?{_THINK}＞|&lt;/?{_THINK}&gt;"
+    r"|◁/?think▷|\[/?(?:THINK(?:ING)?|(?:BEGIN|END)[ _](?:OF[ _])?THOUGHT)\]"
     r"|<\|(?:(?:begin|start|end)_(?:of_)?(?:thought|thinking)|/?think)\|>",
     re.IGNORECASE,
 )

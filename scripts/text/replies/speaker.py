@@ -23,6 +23,7 @@ def find_refusal(answer: str, question: str, instructions: str) -> Rejected | No
         return None
     opening = own_words(answer[:_LONGEST_REFUSAL])[: len(opening) + 40]
     is_bare = len(answer) <= _LONGEST_BARE_REFUSAL and not words("asks_permission").search(question)
+    is_bare = is_bare and not words("unknowable").search(opening)
     for pattern in patterns("refusal") + (patterns("plain_refusal") if is_bare else []):
         if not (found := pattern.search(opening)):
             continue
