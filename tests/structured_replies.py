@@ -29,11 +29,10 @@ SENTENCES = [
     "Clinical experience shows this to be a familiar course of events.",
 ]
 # Other languages are the Persian in other letters, so the solver can tell a text by the lengths of its words.
-_PERSIAN = "ابچدژفگهحجکظمنخپقرستعوشصغزلی"
-ALPHABETS = {"Arabic": "ابثدذفطهحجكظمنخضقرستعوشصغزلي", "Spanish": "ebcdáfghojclmnípqrstavbxñzli"}
-# What the checks on meaning look for: these words, and drug names that sound as they do in English.
-_WORDS = {"no": "بدون", "not": "نه", "without": "بدون", "right": "راست", "left": "چپ"}
-_SOUNDS = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابکدهفگهیجکلمنوپقرستوووکیز")
+LETTERS = {
+    "Arabic": str.maketrans("پچژگکی", "بجزغكي"),
+    "Spanish": {letter: "áéíóúñü"[letter % 7] for letter in range(ord("ء"), ord("ی") + 1)},
+}
 _taught = {}
 
 
@@ -69,22 +68,13 @@ def _rationale(task, letter):
 
 def _translate(system, task, is_clumsy):
     language = re.search(r"from English into (\w+)", system)
-    letters = str.maketrans(_PERSIAN, ALPHABETS.get(language and language[1], _PERSIAN))
+    letters = LETTERS.get(language and language[1], {})
     groups = {
-        name: {key: _in_persian(text).translate(letters) for key, text in task[name].items()}
+        name: {key: persianize(text).translate(letters) for key, text in task[name].items()}
         for name in ("options", "rationales")
     }
-    stem = _in_persian(task["stem"]).translate(letters)
+    stem = persianize(task["stem"]).translate(letters)
     return {"stem": stem.replace(" ", " - ", 1) if is_clumsy else stem, **groups}
-
-
-def _in_persian(text):
-    def spell(word):
-        lower = word[0].lower()
-        is_drug = lower.endswith(("ide", "ine", "one", "ol", "ose")) and len(lower) > 7
-        return lower.replace("ph", "f").replace("x", "ks").translate(_SOUNDS) if is_drug else _WORDS.get(lower, word[0])
-
-    return persianize(re.sub(r"[A-Za-z]+", spell, text))
 
 
 def _solve(task, is_wrong):
@@ -111,7 +101,7 @@ def _example_answers():
 
 
 def _shape(text):
-    return tuple(word if word.isdigit() else len(word) for word in re.findall(r"\w+", _in_persian(text)))
+    return tuple(word if word.isdigit() else len(word) for word in re.findall(r"\w+", persianize(text)))
 
 
 def _dice(*parts):

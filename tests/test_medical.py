@@ -6,11 +6,13 @@ import datasets
 import pytest
 
 import rowsmith
+from rowsmith.medical_sba import MedicalSettings
+from rowsmith.medical_sba.steps.translate import assess_translation
 from tests.banks import as_rows, build, editing, pairs_of
 from tests.books import invent
 from tests.conftest import read_lines, reasons
 from tests.provider import JUDGE
-from tests.structured_replies import teach
+from tests.structured_replies import structured_reply, teach
 
 
 def test_pairs_have_29_fields_and_columns_that_sum_to_the_bill(provider, tmp_path):
@@ -162,3 +164,25 @@ def test_the_example_builds_and_redoes_one_translation():
     assert sorted(pair["translation_attempts"] for pair in pairs_of(result)) == [1] * 7 + [2]
     card = (result.release / "README.md").read_text()
     assert all(part in card for part in ("license: cc-by-nc-4.0", 'dir="rtl"', "wrong on purpose", "model-written"))
+
+
+def test_a_draft_that_the_judge_fails_is_redone(serve):
+    def script(body):
+        system, *earlier, user = (turn["content"] for turn in body["messages"])
+        return {"content": json.dumps(structured_reply(system, json.loads(user), faulty=True, is_retry=bool(earlier)))}
+
+    pairs = pairs_of(build(serve(script=script), 20, solving=False))
+    assert len(pairs) == 20 and {pair["translation_attempts"] for pair in pairs} == {1, 2}
+
+
+def test_a_given_translation_can_be_assessed(provider):
+    english = {"stem": "Give 5 mg.", "options": {"A": "Gout", "B": "Asthma"}, "rationales": {}}
+    persian = {"stem": "۵۰ میلی‌گرم بدهید.", "options": {"A": "نقرس", "B": "آسم"}, "rationales": {}}
+
+    async def assess(row, llm, settings):
+        verdict = await assess_translation(english, persian, llm, settings)
+        return {"accepted": verdict.accepted, "codes": verdict.failed_checks, "score": verdict.final_score}
+
+    with rowsmith.Session("out", MedicalSettings(), endpoint=provider.url) as session:
+        (row,) = session.map(datasets.Dataset.from_list([{"question": "Why?"}]), rowsmith.Step("assess", assess))
+    assert (row["accepted"], row["codes"], row["score"]) == (False, ["number_mismatch"], 97)

@@ -17,7 +17,7 @@ ENGLISH_ONLY = "none"
 
 class MedicalSettings(Settings):
     path_keys = (*Settings.path_keys, "glossary")
-    before_added: ClassVar[dict[str, Any]] = Settings.before_added | {"solving": False, "rules_version": 1}
+    before_added: ClassVar[dict[str, Any]] = {"solving": False, "rules_version": 1}
 
     writer: Role = Role(model="deepseek/deepseek-v3.2", temperature=0.5)
     translator: Role = Role(model="deepseek/deepseek-v3.2", temperature=0.2, max_tokens=8192)
