@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from .core import DatasetStep, Error, Layout, Recipe, Rejected, Role, Row, Schema, Settings, Step
     from .llm.chat import LLM
     from .llm.reply import Reply
-    from .text.translation import check_translation
     from .steps.dedupe import dedupe
     from .steps.session import Session
+    from .text.translation import check_translation
 
 __all__ = ["LLM", "DatasetStep", "Error", "Layout", "Recipe", "Rejected", "Reply", "Role", "Row", "Schema", "Session"]
 __all__ += ["Settings", "Step", "build", "check_translation", "dedupe", "export", "import_batch", "inspect", "publish"]

@@ -23,7 +23,9 @@ def find_changed_drugs(english: Passage, translated: Passage, whole: Passage) ->
 
 def _is_named(drug: str, translated: Passage) -> bool:
     """An abbreviation has too few consonants to go by, so it must be there as it is."""
-    return any(translated.sounds.has(name) if len(name) > 4 else name in translated.sounds.words for name in _drug_names(drug))
+    return any(
+        translated.sounds.has(name) if len(name) > 4 else name in translated.sounds.words for name in _drug_names(drug)
+    )
 
 
 def _other_drug(english: Passage, translated: Passage) -> str:

@@ -10,7 +10,9 @@ from .language import Language
 from .passage import Passage
 
 _LATIN_WORD = re.compile(r"\b[A-Za-z][a-z]+\b")
-_GRAMMAR = re.compile(r"\b(?:the|is|are|was|were|has|have|with|which|what|that|this|he|she|his|her|for|not|should)\b", re.I)
+_GRAMMAR = re.compile(
+    r"\b(?:the|is|are|was|were|has|have|with|which|what|that|this|he|she|his|her|for|not|should)\b", re.I
+)
 _LATIN_RUN = re.compile(r"[A-Za-z][ -~]{20,}")
 _QUOTED = re.compile(r"\([^()]*\)|«[^«»]*»|\"[^\"]*\"|“[^“”]*”|https?://\S+")
 _OTHER_SCRIPTS = {  # each with the ISO 15924 codes of the writing systems that use it
@@ -31,7 +33,9 @@ def option_line(language: Language) -> re.Pattern[str]:
 
 def find_changed_letters(english: str, translated: str, language: Language) -> Iterator[Finding]:
     own = language.data.get("option_letters", {})
-    ours, theirs = ([own.get(one, one) for one in option_line(language).findall(text)] for text in (english, translated))
+    ours, theirs = (
+        [own.get(one, one) for one in option_line(language).findall(text)] for text in (english, translated)
+    )
     is_species = len(ours) == 1 and re.match(r"[A-J]\. [a-z]", english)  # E. coli
     if ours != theirs and not is_species:
         listed = [", ".join(letters) or "none" for letters in (ours, theirs)]
@@ -98,9 +102,9 @@ def _untranslated(english: str, translated: str, language: Language) -> str:
     if language.script in ("Latn", ""):
         words = set(english.lower().split())
         for sentence in re.split(r"[.?!]\s|\n", _QUOTED.sub("", translated)):
-            if len({word.lower() for word in _GRAMMAR.findall(sentence)}) >= 2:
-                if sum(word in words for word in sentence.lower().split()) > 0.8 * len(sentence.split()):
-                    return sentence
+            is_copied = sum(word in words for word in sentence.lower().split()) > 0.8 * len(sentence.split())
+            if is_copied and len({word.lower() for word in _GRAMMAR.findall(sentence)}) >= 2:
+                return sentence
         return ""
     if not re.search(language.data.get("letters", r"[^\W\d_a-zA-Zμµ]"), translated):
         long_words = [word for word in _LATIN_WORD.findall(_QUOTED.sub("", english)) if len(word) > 3]

@@ -84,7 +84,9 @@ def _negated_clauses(passage: Passage) -> int:
     """Within a clause, one negation may stand for several, as in "no fever and no cough"."""
     negations = passage.sure("not")
     gaps = [passage.part(one.end, two.start) for one, two in pairwise(negations)]
-    return bool(negations) + sum(bool(gap.count("clause")) or (len(gap) > _FAR and gap.plain.endswith(_VERBS)) for gap in gaps)
+    return bool(negations) + sum(
+        bool(gap.count("clause")) or (len(gap) > _FAR and gap.plain.endswith(_VERBS)) for gap in gaps
+    )
 
 
 def _lost_terms(english: Passage, translated: Passage) -> Iterator[Finding]:

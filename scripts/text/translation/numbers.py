@@ -51,13 +51,15 @@ class Numbers:
             # "One", "second" and the like are as often not counts at all.
             self._firm |= {some[0] for some in names[2:]} - set(one["ambiguous"].split())
         self._terms, self._and = set(table.get("terms", "").split()), table.get("and")
-        self._name = re.compile(rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$")
+        self._name = re.compile(
+            rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$"
+        )
 
     def find(self, plain: str) -> list[Number]:
         tokens, numbers, at = list(_TOKEN.finditer(plain)), [], 0
         words = [token[0] for token in tokens]
         while at < len(tokens):
-            if not (tokens[at][1] or words[at] in self._words or words[at] in self._scales):
+            if words[at] not in self._words and words[at] not in self._scales and not tokens[at][1]:
                 at += 1
                 continue
             value, stop = self._read(words, at)
@@ -113,6 +115,7 @@ def numbers_of(language: Language) -> Numbers:
 
 def in_english_marks(plain: str, english: str, wanted: set[Decimal], language: Language) -> str:
     """Rewrite `2,5`, `2/5` and `1.500` where the English has that value. The length stays, so places do too."""
+    wanted = wanted | {Decimal(digits.replace(",", "")) for digits in re.findall(_ENGLISH_DIGITS, english)}
     as_written = {*_MARKED.findall(english), *_SLASHED.findall(english)}
 
     def rewrite(marked: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """A text, read once for all the checks: its numbers, terms, sounds and sentences."""
 
+import itertools
 import re
 from bisect import bisect_left
 from collections.abc import Hashable
@@ -56,7 +57,7 @@ class Passage:
         }
         ends |= {self.start + line.start() for line in re.finditer("\n", self.plain) if by_line}
         cuts = sorted({self.start, *ends, self.end})
-        return [self.part(*span) for span in zip(cuts, cuts[1:], strict=False) if plain[slice(*span)].strip()]
+        return [self.part(*span) for span in itertools.pairwise(cuts) if plain[slice(*span)].strip()]
 
     @cached_property
     def meanings(self) -> dict[str, list[Term]]:

@@ -14,7 +14,9 @@ def find_misplaced(kind: str, fields: dict[str, Pair]) -> Iterator[tuple[str, Fi
         if ours.plain.split() == other_ours.plain.split():
             continue
         if theirs.plain.split() == other_theirs.plain.split():
-            detail = f"The English {kind}s {letter} and {other} differ, but the {name} has {quote(theirs.text)} for both."
+            detail = (
+                f"The English {kind}s {letter} and {other} differ, but the {name} has {quote(theirs.text)} for both."
+            )
             yield other, Finding(f"{kind}s_merged", detail, other_ours.text, other_theirs.text)
             continue
         # Only what tells the two English texts apart is evidence.
@@ -22,6 +24,8 @@ def find_misplaced(kind: str, fields: dict[str, Pair]) -> Iterator[tuple[str, Fi
         gains = []
         for english, own, crossed in ((ours, theirs, other_theirs), (other_ours, other_theirs, theirs)):
             gains.append(len(english.shared_with(crossed) - common) - len(english.shared_with(own) - common))
+            if gains[-1] < 0:
+                break
         is_longer = (len(ours) - len(other_ours)) * (len(theirs) - len(other_theirs))
         # Where only one text has moved evidence, the lengths must not speak against a swap.
         if min(gains) > 0 or (min(gains) == 0 and max(gains) > (is_longer > 30)):

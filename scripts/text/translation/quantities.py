@@ -23,7 +23,9 @@ def find_changed_quantities(english: Passage, translated: Passage, pairs: list[P
         return
     lost, gained = _unmatched(english, translated), _unmatched(translated, english)
     lost, gained = _without_conversions(lost, gained, english)
-    if all(number.value in translated.possible_anchors for number in english.numbers if number.value > 1 or number.units):
+    if all(
+        number.value in translated.possible_anchors for number in english.numbers if number.value > 1 or number.units
+    ):
         gained = [number for number in gained if number.is_digits]  # a number word may be part of a term
     if not lost and not gained:
         lost, gained = _renamed(english, translated)
@@ -79,12 +81,16 @@ def _equivalents(number: Number, passage: Passage, is_all_read: bool) -> list[De
     return values
 
 
-def _without_conversions(lost: list[Number], gained: list[Number], english: Passage) -> tuple[list[Number], list[Number]]:
+def _without_conversions(
+    lost: list[Number], gained: list[Number], english: Passage
+) -> tuple[list[Number], list[Number]]:
     """An imperial measure may be rightly converted, or be left out where the English gives the metric one too."""
     if len(lost) > 20:
         return lost, gained
     partners = gained or english.numbers
-    converted = [(one, two) for one in lost for two in partners if is_converted(one.value, one.units, two.value, two.units)]
+    converted = [
+        (one, two) for one in lost for two in partners if is_converted(one.value, one.units, two.value, two.units)
+    ]
     used = {number for pair in converted for number in pair}
     return [one for one in lost if one not in used], [one for one in gained if one not in used]
 
@@ -185,10 +191,15 @@ def _are_swapped_findings(english: Passage, translated: Passage, changed: list[t
         return False
     if english.spelling.plain.startswith("-old", first.units_end):
         return True
-    if not all(one.part(a.end, b.start).count("and") or "\n" in one.spelling.plain[a.end : b.start]
-               for one, a, b in ((english, first, second), (translated, new_first, new_second))):
+    if not all(
+        one.part(a.end, b.start).count("and") or "\n" in one.spelling.plain[a.end : b.start]
+        for one, a, b in ((english, first, second), (translated, new_first, new_second))
+    ):
         return False
-    ours, theirs = [_label(english, n) for n in (first, second)], [_label(translated, n) for n in (new_first, new_second)]
+    ours, theirs = (
+        [_label(english, n) for n in (first, second)],
+        [_label(translated, n) for n in (new_first, new_second)],
+    )
     stayed = len(ours[0].shared_with(theirs[0])) + len(ours[1].shared_with(theirs[1]))
     moved = len(ours[0].shared_with(theirs[1])) + len(ours[1].shared_with(theirs[0]))
     return stayed > moved or (stayed == moved and bool(first.units))

@@ -1,5 +1,6 @@
 """Pair each English sentence with its translation, by length and by what they share."""
 
+import itertools
 from collections.abc import Iterator
 
 from .finding import Finding, quote
@@ -32,7 +33,7 @@ def align(english: Passage, translated: Passage) -> list[Pair]:
         return [(english, translated)]
     return [
         (_joined(english, ours[i:next_i]), _joined(translated, theirs[j:next_j]))
-        for (i, j), (next_i, next_j) in zip(path, path[1:], strict=False)
+        for (i, j), (next_i, next_j) in itertools.pairwise(path)
     ]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from .language import Language
 
@@ -37,8 +37,12 @@ class Sounds:
         written = WORD.findall(plain)
         self.words = set(written)
         words = [sound(word, language) for word in written]
-        pairs = [one + (two[1:] if one[-1:] == two[:1] else two) for one, two in zip(words, words[1:], strict=False)]
-        self._known = {*words, *pairs, *(word[:size] for word in words if len(word) > 4 for size in range(4, len(word)))}
+        pairs = [one + (two[1:] if one[-1:] == two[:1] else two) for one, two in pairwise(words)]
+        self._known = {
+            *words,
+            *pairs,
+            *(word[:size] for word in words if len(word) > 4 for size in range(4, len(word))),
+        }
 
     def has(self, english_word: str) -> bool:
         return not self._known.isdisjoint(english_sounds(english_word))

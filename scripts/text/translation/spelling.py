@@ -8,9 +8,7 @@ from .language import Language
 
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _SAME = dict(zip("٫٬،؛؟٪·−–‐‑’º˚⁄\u200c", ".,,;?%.----'°°/ ", strict=True))
-_SUPERSCRIPT = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_EXPONENT = re.compile(rf"(?<=\d)(?<![{_SUPERSCRIPT}])(?=[{_SUPERSCRIPT}])")
-_CARET = re.compile(r"(?<=[A-Za-z])\^")  # m^2
+_POWER = re.compile(r"\^|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _FRACTIONS = {"½": " 0.5", "¼": " 0.25", "¾": " 0.75"}
 
 
@@ -25,10 +23,12 @@ class Spelling:
         self.text = text
         self._places: list[int] | None = None
         pieces = list(map(_plain, text))
-        for exponent in _EXPONENT.finditer(text):
-            pieces[exponent.start()] = "^" + pieces[exponent.start()]
-        for caret in _CARET.finditer(text):
-            pieces[caret.start()] = ""
+        for power in _POWER.finditer(text):
+            at = power.start()
+            if power[0] == "^" and text[at - 1 : at].isalpha():  # m^2 is the unit m2
+                pieces[at] = ""
+            elif power[0] != "^" and text[at - 1 : at].isdecimal():  # 10⁹ is not 109
+                pieces[at] = "^" + pieces[at]
         self._pieces, self.plain = pieces, "".join(pieces)
 
     def original(self, start: int, end: int) -> str:

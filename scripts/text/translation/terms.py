@@ -35,17 +35,19 @@ class Lexicon:
             for is_sure, some in ((False, possible), (True, sure)):
                 for term in some.split():
                     self._terms[term][meaning] = is_sure
-        self._openings = {term.partition("_")[0] for term in self._terms if "_" in term}
+        self._next_letters: defaultdict[str, set[str]] = defaultdict(set)  # after the first word of a phrase
+        for first, _, rest in (term.partition("_") for term in self._terms if "_" in term):
+            self._next_letters[first].add(rest[0])
         self._look_up = lru_cache(maxsize=50_000)(self._meanings)
 
     def find(self, plain: str) -> list[Term]:
         """A phrase hides the meanings of its words."""
         found = list(_WORD.finditer(plain))
-        words, terms, at = [word[0] for word in found], [], 0
-        while at < len(words):
+        words, terms, at = [*(word[0] for word in found), ""], [], 0
+        while at < len(found):
             size, meanings = 1, self._look_up(words[at])
-            if words[at] in self._openings:
-                for longer in range(2, min(4, len(words) - at) + 1):
+            if words[at] in self._next_letters and words[at + 1][:1] in self._next_letters[words[at]]:
+                for longer in range(2, min(4, len(found) - at) + 1):
                     if phrase := self._look_up("_".join(words[at : at + longer])):
                         size, meanings = longer, phrase
             for meaning, is_sure in meanings.items():

@@ -38,7 +38,9 @@ class Units:
                 if prefix + base not in ("pm", "dm", "fm")  # afternoon, diabetes
             ]
         self._names = [name for name, _ in spellings]
-        unit = "(?:" + "|".join(f"({pattern})" for _, pattern in spellings) + r")(?![^\W\d]|\.[a-z]\.|(?<=\d0s))"  # not U.S., or the 40s
+        unit = (
+            "(?:" + "|".join(f"({pattern})" for _, pattern in spellings) + r")(?![^\W\d]|\.[a-z]\.|(?<=\d0s))"
+        )  # not U.S., or the 40s
         links = "|".join(source["numbers"]["links"] for source in sources)
         self._first = re.compile(rf"[ -]{{0,3}}{unit}")
         self._per = re.compile(rf"(?: (?:{joined('counted')}))? ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
