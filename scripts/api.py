@@ -168,7 +168,7 @@ def audit(
     if not folder:
         raise UsageError(f"{out} has no call log. Name the output folder of a live build.")
     recorded = recorded_settings(recipe.settings, read_manifest(release).settings)
-    loaded = load_settings(recipe.settings, recorded, *_layers(recipe, config, settings))
+    loaded = load_settings(recipe.settings, recorded, *_settings_layers(recipe, config, settings))
     with Session(folder, loaded, endpoint=endpoint, budget=budget, key=key, quiet=quiet) as session:
         return run_audit(release, recipe, sample, session)
 

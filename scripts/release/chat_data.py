@@ -130,7 +130,7 @@ def _find_layout(rows: list[Row], known: Sequence[Recipe[Any]]) -> Layout | None
 
 
 def _layout_of(recipe: Recipe[Any], row: Row) -> Layout:
-    return recipe.for_recorded(recipe.settings_shown_by(row)).layout
+    return recipe.for_row(row).layout
 
 
 def _unwrapped(row: Row) -> Row:

@@ -102,9 +102,9 @@ def _untranslated(english: str, translated: str, language: Language) -> str:
     if language.script in ("Latn", ""):
         words = set(english.lower().split())
         for sentence in re.split(r"[.?!]\s|\n", _QUOTED.sub("", translated)):
-            if len({word.lower() for word in _GRAMMAR.findall(sentence)}) >= 2:
-                if sum(word in words for word in sentence.lower().split()) > 0.8 * len(sentence.split()):
-                    return sentence
+            is_copied = sum(word in words for word in sentence.lower().split()) > 0.8 * len(sentence.split())
+            if is_copied and len({word.lower() for word in _GRAMMAR.findall(sentence)}) >= 2:
+                return sentence
         return ""
     if not re.search(language.data.get("letters", r"[^\W\d_a-zA-Zμµ]"), translated):
         long_words = [word for word in _LATIN_WORD.findall(_QUOTED.sub("", english)) if len(word) > 3]
