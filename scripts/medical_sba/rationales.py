@@ -20,15 +20,19 @@ _CONFESSION = re.compile(
     r"|\b(?:mistakenly|wrongly|erroneously|incorrectly) (?:believ|think|assum|conclud|cho|select|pick|reason)\w*"
     r"|\b(?:flawed|faulty|incorrect|wrong) (?:reasoning|logic|rationale|argument)\b|\bmisconception\b"
     r"|\bcommon (?:mistake|error|trap)\b|\b(?:not the|true|actual|real|better|keyed) (?:best )?(?:answer|option)\b"
-    r"|\bfor the sake of (?:argument|th)|\b(?:asked|told|instructed) to (?:argue|defend|write)\b|\bdevil's advocate\b",
+    r"|\bfor the sake of (?:argument|th)|\b(?:asked|told|instructed) to (?:argue|defend|write)\b|\bdevil's advocate\b"
+    r"|\b(?:this|that|it|which|view|reasoning|argument) (?:ignores|overlooks|disregards|misreads|fails to account)\b"
+    r"|\bin (?:reality|truth)\b|\bnot the best (?:fit|choice|explanation)\b|\b(?:someone|anyone|students?) who\b",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(
     rf"\b{_SOMEONE} (?:might|could|may|would) (?:\w+ly )?(?:argue|think|believe|assume|say|choose|pick|reason|conclude"
-    r"|consider|select|guess|be led)\b|\b(?:could|might|can|may) be argued\b|\bcase (?:could|can|might) be made\b"
+    r"|consider|select|guess|mistake|confuse|suspect|be led)\b|\b(?:could|might|can|may) be argued\b|\bcase (?:could|can|might) be made\b"
     r"|\btempt(?:ing|ed)\b|\bat first (?:glance|sight)\b|\bon the face of it\b|\b(?:perhaps|maybe|arguably|conceivably"
     r"|admittedly)\b|\b(?:might|may|could) (?:possibly|seem|appear to)\b|\bseems? (?:plausible|reasonable|possible)\b"
     r"|\b(?-i:I)(?: am|'m) (?:not (?:\w+ )?(?:sure|certain)|unsure)\b|\b(?-i:I) (?:guess|suppose|could be wrong)\b"
+    r"|\bit is (?:possible|conceivable|plausible) that\b|\bcannot be (?:certain|sure)\b|\bon first reading\b"
+    r"|\b(?:evidence|support|case|argument)(?: for \w+)? is (?:\w+ )?(?:weak|thin|slim|inconclusive)\b"
     r"|\b(?:hard|difficult) to (?:say|be (?:sure|certain))\b|\bfar from certain\b"
     r"|\b(?:although|though|while|albeit) (?:this is |it is )?(?:less likely|unlikely)\b",
     re.IGNORECASE,
