@@ -27,7 +27,8 @@ _CONFESSION = re.compile(
 )
 _HEDGE = re.compile(
     rf"\b{_SOMEONE} (?:might|could|may|would) (?:\w+ly )?(?:argue|think|believe|assume|say|choose|pick|reason|conclude"
-    r"|consider|select|guess|mistake|confuse|suspect|be led)\b|\b(?:could|might|can|may) be argued\b|\bcase (?:could|can|might) be made\b"
+    r"|consider|select|guess|mistake|confuse|suspect|be led)\b|\b(?:could|might|can|may) be argued\b"
+    r"|\bcase (?:could|can|might) be made\b"
     r"|\btempt(?:ing|ed)\b|\bat first (?:glance|sight)\b|\bon the face of it\b|\b(?:perhaps|maybe|arguably|conceivably"
     r"|admittedly)\b|\b(?:might|may|could) (?:possibly|seem|appear to)\b|\bseems? (?:plausible|reasonable|possible)\b"
     r"|\b(?-i:I)(?: am|'m) (?:not (?:\w+ )?(?:sure|certain)|unsure)\b|\b(?-i:I) (?:guess|suppose|could be wrong)\b"
