@@ -90,6 +90,7 @@ def test_no_text_crashes_the_checks(english, persian):
 # Model-written. Each translation has a {sound|faulty} part.
 SLIPS = [
     ("She does not smoke.", "او سیگار {نمی‌کشد|می‌کشد}.", "negation_mismatch"),
+    ("Examination shows no abnormalities.", "معاینه {طبیعی است|ناهنجاری نشان می‌دهد}.", "negation_mismatch"),
     ("The rash blanches.", "بثورات با فشار محو {می‌شوند|نمی‌شوند}.", "negation_mismatch"),
     ("The left knee is swollen.", "زانوی {چپ|راست} متورم است.", "side_mismatch"),
     ("The left knee is swollen.", "زانو{ی چپ|} متورم است.", "side_mismatch"),

@@ -75,7 +75,8 @@ def find_wrong_length(english: Passage, translated: Passage) -> Iterator[Finding
         yield Finding("dropped_text", detail)
     elif theirs > 2 * ours + 60:
         yield Finding("added_text", detail)
-    elif english.plain.endswith("?") and len(sentences := english.sentences(by_line=False)) > 1:
+    elif english.plain.endswith("?"):
+        sentences = english.sentences(by_line=False)
         theirs_after = translated.plain.rpartition("?")[2]
         if "?" not in translated.plain and len(translated.sentences(by_line=False)) < len(sentences):
             if language.data and theirs < 0.9 * ours:

@@ -3,7 +3,7 @@
 A data file is `languages/CODE.toml`, and `english.toml` is its counterpart for the source text. Its keys:
 
 - `length`: the usual length of a translation, as a share of the English.
-- `letters`, `own_words`, `neighbour_words`, `neighbour_letters`: patterns that tell it from languages of the same script.
+- `letters`, `own_words`, `neighbour_words`, `neighbour_letters`: patterns that tell it from related languages.
 - `sounds`: the letters for each consonant, by which transliterated names are compared.
 - `numbers`, `units`: how quantities are spelled. Units are patterns, and the rest are words.
 - `words`, `contrasts`, `topics`: lists of terms, under the same names as in `english.toml`. `_` joins the words of a

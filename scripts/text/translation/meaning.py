@@ -12,6 +12,7 @@ from .terms import Term, contrasts
 _LISTED = ("left", "up", "hyper", "positive")  # the contrasts that findings are listed with
 _FAR = 35  # characters between two negations that cannot share a verb
 _VERBS = (" has ", " have ", " had ", " is ", " are ", " was ", " does ", " did ")
+_ANTONYMS = (("normal", "abnormal"), ("common", "rare"), ("proceed", "halt"))
 _SIGNS = ("<", ">", "≤", "≥")
 
 
@@ -70,14 +71,23 @@ def _exchanged(english: Passage, translated: Passage, poles: tuple[str, ...]) ->
 
 def _negation(english: Passage, translated: Passage) -> Iterator[Finding]:
     name = translated.language.name
-    if _negated_clauses(english) > translated.count("not"):
+    if _negated_clauses(english) > translated.count("not") + _has_antonym(english, translated):
         word = english.words_of(english.sure("not")[-1])
         detail = f"The English has {quote(word)} in {quote(english.text)}, but the {name} lacks that negation."
         yield Finding("negation_mismatch", detail, word, translated.text)
-    elif _negated_clauses(translated) > english.count("not"):
+    elif _negated_clauses(translated) > english.count("not") + _has_antonym(translated, english):
         word = translated.words_of(translated.sure("not")[-1])
         detail = f"The {name} has the negation {word}, but the English {quote(english.text)} does not."
         yield Finding("negation_mismatch", detail, english.text, word)
+
+
+def _has_antonym(negated: Passage, other: Passage) -> bool:
+    """Whether a negation may have become an opposite, as when "no abnormalities" becomes "normal"."""
+    return any(
+        negated.count(one) > other.count(one) and len(other.sure(two)) > len(negated.sure(two))
+        for pair in _ANTONYMS
+        for one, two in permutations(pair)
+    )
 
 
 def _negated_clauses(passage: Passage) -> int:
@@ -97,8 +107,10 @@ def _lost_terms(english: Passage, translated: Passage) -> Iterator[Finding]:
         for term in english.sure("left") + english.sure("right"):
             if term.end + 1 in body:
                 yield differs("side_mismatch", name, english.words_of(term), "")
-    if not translated.count("up") and not translated.count("down"):
-        starts = {number.start for number in english.numbers}
-        for term in english.sure("up") + english.sure("down"):
-            if starts & {term.end, term.end + 1} and english.spelling.plain[term.start] in _SIGNS:
-                yield differs("comparison_mismatch", name, english.words_of(term), "")
+    starts = {number.start for number in english.numbers}
+    for term in english.sure("up") + english.sure("down"):
+        is_sign = english.spelling.plain[term.start] in _SIGNS and starts & {term.end, term.end + 1}
+        if is_sign and not translated.count(term.meaning):
+            opposite = translated.meanings.get("down" if term.meaning == "up" else "up")
+            theirs = translated.words_of(opposite[0]) if opposite else ""
+            yield differs("comparison_mismatch", name, english.words_of(term), theirs)

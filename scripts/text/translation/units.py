@@ -11,6 +11,7 @@ _UNSAID = {"percent", "degree"}  # often given once for several numbers
 _OMITTED = {"celsius", "fahrenheit", "mmhg", "lb", "inch"}  # plain from the context; a pound may also be money
 _METRIC = {"lb": {"kg": 0.4536, "g": 453.6}, "inch": {"cm": 2.54, "mm": 25.4}, "foot": {"m": 0.3048, "cm": 30.48}}
 _METRIC |= {"mile": {"km": 1.609}, "oz": {"g": 28.35, "ml": 29.57}}
+_COUNTED = re.compile(r" [^\W\d]{2,20}")  # what is counted, as in 200 cells/mm3
 _GROUPS = ("others", "times", "bases", "prefixes")
 
 
@@ -43,7 +44,7 @@ class Units:
         )  # not U.S., or the 40s
         links = "|".join(source["numbers"]["links"] for source in sources)
         self._first = re.compile(rf"[ -]{{0,3}}{unit}")
-        self._per = re.compile(rf"(?: (?:{joined('counted')}))? ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
+        self._per = re.compile(rf" ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
         self._range = re.compile(rf" ?(?:[-/×x^]|{links}) ?-?\d[\d.,]{{0,20}}(?<![.,])")
 
     def after(self, plain: str, at: int) -> tuple[tuple[str, ...], int]:
@@ -52,6 +53,11 @@ class Units:
         for _ in range(3):
             if shared := self._range.match(plain, at):
                 at = shared.end()
+        if not self._first.match(plain, at) and not self._per.match(plain, at):
+            counted = _COUNTED.match(plain, at)
+            at = counted.end() if counted else at
+            if not self._per.match(plain, at):
+                return (), end
         units: list[str] = []
         while found := (None if units else self._first.match(plain, at)) or self._per.match(plain, at):
             units.append(self._names[(found.lastindex or 1) - 1])
