@@ -68,7 +68,7 @@ def test_two_nodes_build_the_same_release_though_a_worker_is_killed(build, serve
 def test_the_medical_recipe_builds_on_the_cluster(provider, cluster):
     options = {"source": EXAMPLES / "medical-sba/book.md", "endpoint": provider.url}
     result = rowsmith.build("medical-sba", out="out", ray=cluster, **options)
-    assert result.manifest.cost_usd == pytest.approx(provider.bill) and len(provider.requests) == 24
+    assert result.manifest.cost_usd == pytest.approx(provider.bill) and len(provider.requests) == 40
     assert data_of(result.release) == data_of(rowsmith.build("medical-sba", out="alone", **options).release)
 
 
