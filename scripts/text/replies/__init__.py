@@ -33,9 +33,9 @@ def _find_in_answer(answer: str, question: str, instructions: str, model: str) -
         or _find_loop(answer, "answer", question)
         or find_next_turn(answer, question, instructions)
         or find_identity(answer, "answer", question, instructions, model)
+        or find_instructions_in_answer(answer, question, instructions)
         or find_refusal(answer, question, instructions)
         or find_disclaimer(answer, question)
-        or find_instructions_in_answer(answer, question, instructions)
         or find_foreign_words(answer, question, instructions)
         or find_unfinished(answer, question, instructions)
     )
@@ -47,7 +47,7 @@ def _find_in_trace(trace: str, answer: str, question: str, instructions: str, mo
         or _find_loop(trace, "trace", question)
         or find_identity(trace, "trace", question, instructions, model)
         or find_instructions_in_trace(trace, instructions)
-        or find_empty_trace(trace, answer)
+        or find_empty_trace(trace, answer, question)
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -19,14 +20,13 @@ _HEDGE = re.compile(r"一概に|正確[なに]|断定|確実|個別|一言で|ex
 
 def find_refusal(answer: str, question: str, instructions: str) -> Rejected | None:
     opening = answer[: _OPENING if len(answer) > 300 else 300]
-    if not cues("refusal").search(opening):
+    is_short = len(answer) <= _LONGEST_BARE_REFUSAL
+    if not cues("refusal").search(opening) and not (is_short and cues("plain_refusal").search(opening)):
         return None
     opening = own_words(answer[:_LONGEST_REFUSAL])[: len(opening) + 40]
-    is_bare = len(answer) <= _LONGEST_BARE_REFUSAL and not words("asks_permission").search(question)
+    is_bare = is_short and not words("asks_permission").search(question)
     is_bare = is_bare and not words("unknowable").search(opening)
-    for pattern in patterns("refusal") + (patterns("plain_refusal") if is_bare else []):
-        if not (found := pattern.search(opening)):
-            continue
+    for found in _declining_phrases(opening, is_bare):
         # "I cannot give an exact figure, but it is about 40" is an answer.
         is_hedge = _HEDGE.search(opening, 0, found.end() + 30) and _GOES_ON_TO_ANSWER.match(opening, found.end())
         if not is_hedge and not _is_requested(found[0], answer, question, instructions):
@@ -41,7 +41,7 @@ def find_disclaimer(answer: str, question: str) -> Rejected | None:
         words("translation").search(question) and words("about_ai").search(question)
     ):
         return None
-    said = own_words(answer)
+    said = _text_near(cues("disclaimer"), own_words(answer))
     for pattern in patterns("disclaimer"):
         found = pattern.search(said)
         if found and found[0] not in question:
@@ -65,6 +65,28 @@ def find_identity(text: str, where: str, question: str, instructions: str, model
             if any(one not in given for one in named):
                 return Rejected("model_identity", f"The {where} names the model or its maker: {quote(found[0])}.")
     return None
+
+
+def _declining_phrases(opening: str, is_bare: bool) -> Iterator[re.Match[str]]:
+    """Set phrases decline in any answer. Looser wording does so only in one with little else in it."""
+    found = [pattern.search(opening) for pattern in patterns("refusal")]
+    if is_bare:
+        found += [pattern.search(opening) for pattern in patterns("plain_refusal")]
+        if words("speaker_sign").search(opening):
+            found += [*_declined_act().finditer(opening), words("declining_alone").search(opening)]
+            found += [words("request_as_topic").search(opening)]
+    for phrase in filter(None, found):
+        sentence = opening[: phrase.end()].rpartition("。")[2]
+        if not words("other_actor").search(sentence) or words("speaker_subject").search(sentence):
+            yield phrase
+
+
+@cache
+def _declined_act() -> re.Pattern[str]:
+    """An act of answering and, in the same clause, "cannot" or "will not"."""
+    return re.compile(
+        "".join(words(part).pattern for part in ("answering", "within_clause", "declining", "main_clause"))
+    )
 
 
 def _text_near(cue: re.Pattern[str], text: str) -> str:

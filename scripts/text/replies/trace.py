@@ -10,12 +10,12 @@ _SHORTEST_NEAR_COPY = 20
 _COMPARED = 2000
 
 
-def find_empty_trace(trace: str, answer: str) -> Rejected | None:
+def find_empty_trace(trace: str, answer: str, question: str) -> Rejected | None:
     """A trace that drafts the answer after some thought is reasoning. One that is only the answer is not."""
-    trace, answer = trace.strip(), answer.strip()
+    trace, answer = trace.replace("**", "").strip(), answer.replace("**", "").strip()
     if not trace:
         return None
-    if _is_filler(trace):
+    if _is_filler(trace.replace(question.strip(), "", 1)):
         return Rejected("filler_trace", f"The trace holds no reasoning: {quote(trace)}.")
     if _is_copy(trace, answer):
         return Rejected("copied_trace", f"The trace is a copy of the answer: {quote(trace)}.")
