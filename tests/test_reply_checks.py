@@ -123,7 +123,7 @@ def test_a_correction_is_held_to_the_same_checks(answer, reasons):
 def test_whole_prose_is_kept_and_prose_cut_short_is_not(number, lost):
     _, answer, trace, _ = answer_to(question(number))
     assert find_reply_fault(answer, "まず定義を確かめる。" * 2 + trace[-200:], instructions=PERSONA) is None
-    assume(not answer[:-lost].endswith("こと"))  # a whole definition can end so too
+    assume("。" in answer[:-lost])  # a lone clause with no full stop may be a title or a definition
     assert reason_of(find_reply_fault(answer[:-lost])) == "unfinished"
 
 

@@ -29,7 +29,7 @@ _OPEN_FORMULA = re.compile(r"(?:^|\s)\$\$[^$\\_^=]*[\\_^=][^$]*\Z")
 _SHORT_REMARK = 60
 # A subject and then more clauses, or ten words of a sentence. A list of nouns or a title has neither.
 _LONG_CLAUSE = re.compile(
-    r"[^、]{1,40}[はがてでり]、.{0,60}[がをにへ]"
+    r"[^、]{1,40}[はがてで]、.{0,60}[がをに]"
     r"|(?!Wh|How|Can|Could|I )[A-Z][^ ]{0,20}(?: [^ ,]{1,20}){1,5},?(?: [a-z]{1,20}){8}"
 )
 _CLAUSE = re.compile(r"[はがをに、，]|\w \w+ \w")
