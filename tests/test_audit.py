@@ -44,9 +44,12 @@ def test_an_audit_counts_what_is_held_and_reaches_the_next_card(build, provider,
     build()
     judged = []
 
+    def is_planted(body):
+        return any(words in str(body) for words in ("sibling died", "recent travel", "worse at night"))
+
     def strict_judge(body):
         judged.append(body)
-        errors = ["Something is missing."] if "sibling died" in body["messages"][-1]["content"] else []
+        errors = ["Something is missing."] if is_planted(body) else []
         marks = dict.fromkeys(("accuracy", "terminology", "completeness", "fluency"), 5)
         return {"content": json.dumps({"critical_errors": errors, "feedback": "", **marks})}
 
@@ -57,7 +60,7 @@ def test_an_audit_counts_what_is_held_and_reaches_the_next_card(build, provider,
     assert status == 0 and "all planted errors" in printed and len(judged) == len(trials) > 12
     assert kinds["untouched"] == {"count": 12, "held": 0, "by_checks": 0, "by_judge": 0}
     assert kinds["number"] == {"count": 3, "held": 3, "by_checks": 3, "by_judge": 0}
-    assert sum(each["by_judge"] for each in kinds.values()) == sum("sibling died" in str(body) for body in judged) > 0
+    assert sum(each["by_judge"] for each in kinds.values()) == sum(is_planted(body) for body in judged) > 0
     assert run(*words)[0] == 0 and len(judged) == len(trials)
     provider.script = lambda body: None
     assert "| number | 3 | 100% (44% to 100%) | 3 | 0 |" in (build().release / "README.md").read_text()

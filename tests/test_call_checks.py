@@ -97,7 +97,7 @@ def test_an_answer_about_the_closing_think_tag_stays_whole(build, serve, reasoni
 
 
 def test_a_reply_that_an_earlier_version_logged_under_a_windows_path_is_reused_and_masked(build, provider):
-    model = "C:\\Users\\someone\\models\\kimi"
+    model = "C:\\Users\\hsuzuki\\models\\kimi"
     provider.prices[model] = provider.prices[ANSWERER]
     chosen = {"format": False, "answerer.model": model}
     persona = build(provider, 1, chosen).plan.settings.persona
@@ -106,5 +106,5 @@ def test_a_reply_that_an_earlier_version_logged_under_a_windows_path_is_reused_a
     with closing(sqlite3.connect("out/calls.sqlite")) as log, log:
         reply = json.loads(log.execute("SELECT reply FROM replies").fetchone()[0]) | {"key": old_key, "model": model}
         log.execute("UPDATE replies SET key = ?, reply = ?", (old_key, json.dumps(reply, separators=",:").encode()))
-    assert "someone" not in released_text(build(provider, 1, chosen)) and len(provider.requests) == 1
+    assert "hsuzuki" not in released_text(build(provider, 1, chosen)) and len(provider.requests) == 1
     assert rowsmith.reproduce("out", "again", source="questions.jsonl").identical

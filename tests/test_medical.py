@@ -180,7 +180,7 @@ def test_a_given_translation_can_be_assessed(provider):
     persian = {"stem": "۵۰ میلی‌گرم بدهید.", "options": {"A": "نقرس", "B": "آسم"}, "rationales": {}}
 
     async def assess(row, llm, settings):
-        verdict = await assess_translation(english, persian, llm, settings)
+        verdict = await assess_translation(english, persian, llm, settings, {}, sample=0)
         return {"accepted": verdict.accepted, "codes": verdict.failed_checks, "score": verdict.final_score}
 
     with rowsmith.Session("out", MedicalSettings(), endpoint=provider.url) as session:
