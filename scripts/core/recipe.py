@@ -58,6 +58,7 @@ class Recipe(Generic[S]):
     text: Callable[[Row], str] = lambda row: row["question"]  # all the content of a row as read, for its row_id
     question: Callable[[Row], str] = lambda row: row["question"]  # compared with evaluation sets and across splits
     check_correction: Callable[[Row, list[str], S], list[str]] = lambda row, edited, settings: []
+    screens_private_data: bool = False  # if its steps check every source text that they release, none is read twice
     default_source: str | None = None
     default_terms: dict[str, Any] | None = None  # the licence and credit that go with the default source
     layout_for: Callable[[S], Layout] | None = None  # where the settings decide the layout; `layout` is the default

@@ -31,6 +31,7 @@ RECIPE = Recipe(
     steps=_steps,
     layout=LAYOUT,
     check_correction=check_correction,
+    screens_private_data=True,
     default_source=SOURCE,
     default_terms={"license": "odc-by", "source_credit": f"{SOURCE}, by Aratako"},
 )

@@ -1,6 +1,7 @@
 """The call log: every reply, and a ledger of what was spent."""
 
 import asyncio
+import re
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..core.role import public_name
 from .reply import Reply
 
 LOG, FORMAT = "calls.sqlite", 1
+_PATH_SIGN = re.compile(rb"\\|:/")
 _TABLES = f"""
 BEGIN;
 CREATE TABLE replies (key TEXT NOT NULL, finish TEXT NOT NULL, reply BLOB NOT NULL);
@@ -127,6 +129,8 @@ class CallLog:
 
 def _with_public_model(entry: bytes) -> bytes:
     """Version 0.1.0 logged a model's Windows path as it was."""
+    if not _PATH_SIGN.search(entry, 0, entry.find(b'"host"')):
+        return entry
     reply = orjson.loads(entry)
     name = public_name(reply["model"])
     return entry if name == reply["model"] else orjson.dumps(reply | {"model": name})

@@ -103,7 +103,7 @@ def _split_trace(message: dict[str, Any], thinks: bool) -> tuple[str, str]:
         or "".join(part.get("text") or "" for part in details if part.get("type") == "reasoning.text")
     ).strip()
     text = text.strip()
-    thought, *rest = _END_OF_THOUGHT.split(text, maxsplit=1)
+    thought, *rest = _END_OF_THOUGHT.split(text, maxsplit=1) if "</think>" in text else [text]
     # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
     # A model that was not asked to think may do so anyway, but then the tag must plainly end a thought.
     is_thought = rest and (thinks or (re.match(r"\n\n|\s*\{", rest[0]) and not re.search(r"```|^\{", thought)))

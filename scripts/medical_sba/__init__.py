@@ -40,6 +40,7 @@ RECIPE = Recipe(
     layout_for=lambda settings: layout_for(settings.target_language, settings.rules_version),
     settings_shown_by=settings_shown_by,
     check_correction=check_correction,
+    screens_private_data=True,
     audit=_audit,
     audited_settings=("target_language", "judge", "judge_prompt", "min_score"),
     text=prompt_of,

@@ -37,8 +37,8 @@ class CallChecks:
     def private_data(self, request: Request, reply: Reply) -> Rejected | None:
         if not self._settings.check_private_data:
             return None
-        known = "\n".join(turn["content"] for turn in request.turns if isinstance(turn["content"], str))
-        fault = find_private(f"{reply.text}\n{reply.trace}", known)
+        text = f"{reply.text}\n{reply.trace}"
+        fault = find_private(text) and find_private(text, known="\n".join(_strings(request.turns)))
         return self.unless_overruled(fault, reply=reply.text, reply_trace=reply.trace)
 
     def mend_trace(self, trace: str) -> str:

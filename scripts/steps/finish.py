@@ -35,7 +35,7 @@ def last_steps(recipe: Recipe[Any], reviews: Reviews) -> list[Step[Any]]:
         if faults := layout.faults(as_written):
             return Rejected("invalid_row", "; ".join(faults)[:1000])
         fields = {"identity_hash": layout.identity_hash(as_written)}
-        if private := find_private_in(row, layout.texts(as_written), settings):
+        if not recipe.screens_private_data and (private := find_private_in(row, layout.texts(as_written), settings)):
             text_hash = hash_texts(layout.texts(as_written) | {"reason": private.reason})
             return Rejected(private.reason, private.detail, fields | {"text_hash": text_hash})
         return fields
