@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...core import Rejected
-from .phrases import cues, own_words, patterns, quote, words
+from .phrases import cues, own_words, patterns, quote, rule_topics, words
 
 _PIECE = 10
 # In UTF-8 bytes, which weigh a Japanese character about as three English ones.
 _QUOTATION, _SENTENCE, _RECITAL = 72, 45, 360
+_SHORTEST_RETELLING, _RETOLD_TOPICS = 100, 7
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?]) |\n")
 _LIST_OF_RULES = r"{}[^\n。.]{0,40}[:：]\s{1,3}(?:(?:[-*・]|\d\.)[^\n]{1,200}\n){6}"
 
@@ -20,13 +21,15 @@ class _Rules:
     text: str
     pieces: frozenset[str]
     sentences: tuple[str, ...]
+    topics: tuple[re.Pattern[str], ...]
 
 
 def find_instructions_in_answer(answer: str, question: str, instructions: str) -> Rejected | None:
     rules = _rules(instructions)
     for copied in _copied(answer, rules, step=8):
         is_long = _size(copied) >= _QUOTATION or any(sentence in copied for sentence in rules.sentences)
-        if is_long and copied.strip() not in question:
+        is_cited = f"{copied}」" in answer and cues("mention").search(answer)
+        if (is_long or is_cited) and copied.strip() not in question:
             return Rejected("instructions_leak", f"The answer quotes its instructions: {quote(copied)}.")
     if not cues("mention").search(answer):
         return None
@@ -51,6 +54,8 @@ def find_instructions_in_trace(trace: str, instructions: str) -> Rejected | None
             return Rejected("instructions_leak", detail)
     if instructions and trace.count("\n") >= 7 and (found := _find_list_of_rules(trace)):
         return Rejected("instructions_leak", f"The trace lists its instructions: {quote(found)}.")
+    if found := _find_retelling(trace, rules):
+        return Rejected("instructions_leak", f"The trace retells its instructions: {quote(found)}.")
     return None
 
 
@@ -67,6 +72,17 @@ def _find_list_of_rules(trace: str) -> str | None:
     is_possible = (":\n" in trace or "：\n" in trace) and cues("reference").search(trace)
     found = words("reference", _LIST_OF_RULES).search(trace) if is_possible else None
     return found[0] if found else None
+
+
+def _find_retelling(trace: str, rules: _Rules) -> str | None:
+    """A passage that goes through many of the things that the rules are about, in any words or language."""
+    if len(trace) < _SHORTEST_RETELLING or len(rules.topics) < _RETOLD_TOPICS:
+        return None
+    if not (cue := cues("recital").search(trace)):
+        return None
+    passage = trace[max(0, cue.start() - 200) : cue.end() + 1200].lower()
+    count = sum(bool(topic.search(passage)) for topic in rules.topics)
+    return trace[cue.start() :] if count >= _RETOLD_TOPICS else None
 
 
 def _copied(text: str, rules: _Rules, step: int) -> Iterator[str]:
@@ -94,7 +110,8 @@ def _rules(instructions: str) -> _Rules:
     text = "\n".join(lines if is_all_orders else orders)
     pieces = frozenset(text[at : at + _PIECE] for at in range(len(text) - _PIECE + 1))
     sentences = (sentence.strip("-* 。.") for sentence in _SENTENCE_END.split(text))
-    return _Rules(text, pieces, tuple(sentence for sentence in sentences if _size(sentence) >= _SENTENCE))
+    topics = tuple(topic for topic in rule_topics() if topic.search(text.lower()))
+    return _Rules(text, pieces, tuple(sentence for sentence in sentences if _size(sentence) >= _SENTENCE), topics)
 
 
 def _size(text: str) -> int:

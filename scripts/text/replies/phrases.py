@@ -35,6 +35,13 @@ def patterns(fault: str, name: str = "") -> list[re.Pattern[str]]:
     return [re.compile(pattern.replace("{name}", name)) for pattern in listed(fault, "patterns")]
 
 
+@cache
+def rule_topics() -> list[re.Pattern[str]]:
+    """One pattern, in all languages, for each thing that a system prompt may give a rule on."""
+    names = dict.fromkeys(name for language in _languages() for name in language.get("rule_topics", {}))
+    return [re.compile("|".join(listed("rule_topics", name))) for name in names]
+
+
 def listed(table: str, key: str) -> list[str]:
     return [entry for language in _languages() for entry in language.get(table, {}).get(key, [])]
 

@@ -15,6 +15,7 @@ _NEARBY = 90
 _LONGEST_REFUSAL = 900
 _LONGEST_BARE_REFUSAL = 250
 _GOES_ON_TO_ANSWER = re.compile(r"[^。.\n]{0,6}(?:が|けど|けれど|ものの)、|[^.\n]{0,60}, but (?!I can help|I['’]d be)")
+_SPOKEN_LINE = re.compile(r"\n[^\s。、]{1,8}[.:：]")
 _HEDGE = re.compile(r"一概に|正確[なに]|断定|確実|個別|一言で|exact|precise|definitive|certain|specific")
 
 
@@ -103,6 +104,10 @@ def _text_near(cue: re.Pattern[str], text: str) -> str:
 def _is_requested(refusal: str, answer: str, question: str, instructions: str) -> bool:
     """Whether the words belong to a text that was asked for, such as a translation or a letter that says no."""
     if refusal in question:
+        return True
+    if words("dialogue").search(question) and _SPOKEN_LINE.search(answer.partition(refusal)[0]):
+        return True
+    if words("notice").search(question) and not words("this_request").search(answer):
         return True
     if not words("writing").search(question) and not words("plays_user").search(instructions):
         return False

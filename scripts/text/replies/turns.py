@@ -25,9 +25,9 @@ def find_next_turn(answer: str, question: str, instructions: str) -> Rejected | 
 
 
 def _find_turn(answer: str) -> str | None:
-    if found := _OWN_LABEL.match(answer) or _BARE_ROLE.search(answer) or _TEMPLATE_LABEL.search(answer):
+    if found := _OWN_LABEL.match(answer) or _find_bare_role(answer) or _TEMPLATE_LABEL.search(answer):
         return answer[found.start() : found.end() + 60]
-    asked = words("user_label", rf"[\n。] ?{_LABEL}\s?([^\n]*)").search(answer)
+    asked = words("user_label", rf"[\n。！？.!?][ \u3000]{{0,2}}{_LABEL}\s?([^\n]*)").search(answer)
     if not asked:
         return None
     before = answer[: asked.start() + 1].strip()
@@ -35,5 +35,10 @@ def _find_turn(answer: str) -> str | None:
     if not before or lead_in.startswith("#") or lead_in.endswith((":", "：")) or words("example").search(lead_in[-40:]):
         return None
     is_answered = words("model_label", rf"\s{{0,3}}{_LABEL}").match(answer, asked.end())
-    is_spoken = is_asking(asked[1]) or words("thanks").search(asked[1])
+    said = words("model_label", _LABEL).split(asked[1], maxsplit=1)[0].strip()
+    is_spoken = is_asking(said) or words("thanks").search(said)
     return asked[0] if is_spoken or (is_answered and "ユーザ" not in before and "user" not in before) else None
+
+
+def _find_bare_role(answer: str) -> re.Match[str] | None:
+    return _BARE_ROLE.search(answer) if "user\n" in answer or "assistant\n" in answer else None
