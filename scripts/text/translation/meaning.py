@@ -8,6 +8,7 @@ from .finding import Finding, differs, quote
 from .language import english_facts
 from .passage import Passage
 from .terms import Term, contrasts
+from .times import restated_times
 
 _LISTED = ("left", "up", "hyper", "positive")  # the contrasts that findings are listed with
 _FAR = 35  # characters between two negations that cannot share a verb
@@ -26,6 +27,8 @@ def find_changed_meaning(english: Passage, translated: Passage) -> Iterator[Find
     groups = _groups()
     for code, poles in dict.fromkeys(groups[meaning] for meaning in english.meanings if meaning in groups):
         if changed := _replaced(english, translated, poles) or _exchanged(english, translated, poles):
+            if code == "frequency_mismatch" and restated_times(english, translated):
+                continue
             ours, theirs = english.words_of(changed[0]), translated.words_of(changed[1])
             is_sign = ours in _SIGNS or theirs in _SIGNS
             if translated.language.data or ours in _SIGNS:
@@ -61,7 +64,7 @@ def _exchanged(english: Passage, translated: Passage, poles: tuple[str, ...]) ->
         return None
     for passage, terms in ((english, ours), (translated, theirs)):
         gaps = [passage.part(one.end, two.start) for one, two in pairwise(terms)]
-        if not all(gap.count("and") or gap.count("clause") for gap in gaps):
+        if not all(gap.count("and") or gap.count("clause") or ". " in gap.plain for gap in gaps):
             return None
     for one, other in zip(ours, theirs, strict=True):
         if one.meaning != other.meaning:

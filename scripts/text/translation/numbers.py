@@ -12,7 +12,6 @@ _VALUES = [*range(20), *range(20, 100, 10), *range(100, 1000, 100)]
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 _HALF = Decimal("0.5")
 _ENGLISH_DIGITS = r"\d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?|\d{1,20}(?:\.\d{1,20})?|(?<![a-z\d.)])\.\d{1,20}"
-_TOKEN = re.compile(rf"({_ENGLISH_DIGITS})|[^\W\d_]+|[^\s-]")
 _MARKED = re.compile(r"(?<![\d.,])\d{1,20}(?:(?:[.,']|,? (?=\d{3}(?![\d,])))\d{1,20}){1,6}")
 _SLASHED = re.compile(r"(?<![\d/.])\d{1,20}/\d{1,20}(?![\d/])")
 _DOTTED_TIME = re.compile(r"(?<=\d)\.(?=\d\d ?[ap]\.?m\b)")
@@ -51,12 +50,18 @@ class Numbers:
             # "One", "second" and the like are as often not counts at all.
             self._firm |= {some[0] for some in names[2:]} - set(one["ambiguous"].split())
         self._terms, self._and = set(table.get("terms", "").split()), table.get("and")
+        joined = ""
+        if self._and:  # the parts of "twenty-and-eight" may be written without spaces
+            word = "(?:" + "|".join(name for name in self._words if not name.isascii()) + ")"
+            rest = rf"{self._and}(?:{word}{self._and}){{0,3}}{word}?\b"
+            joined = rf"(?=\w{{0,8}}{self._and})(?:{word}(?={rest})(?!{self._and}\b)|(?={rest}){self._and})|"
+        self._token = re.compile(rf"({_ENGLISH_DIGITS})|{joined}[^\W\d_]+|[^\s-]")
         self._name = re.compile(
             rf"(?:[a-z]{{1,8}}|(?:[a-z]{{2,8}}-)|(?:{table.get('name_before', 'covid')})\W{{0,3}})$"
         )
 
     def find(self, plain: str) -> list[Number]:
-        tokens, numbers, at = list(_TOKEN.finditer(plain)), [], 0
+        tokens, numbers, at = list(self._token.finditer(plain)), [], 0
         words = [token[0] for token in tokens]
         while at < len(tokens):
             if words[at] not in self._words and words[at] not in self._scales and not tokens[at][1]:

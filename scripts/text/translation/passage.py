@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Hashable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from .language import Language, english_facts
@@ -71,6 +72,15 @@ class Passage:
 
     def count(self, meaning: str) -> int:
         return len(self.meanings.get(meaning, ()))
+
+    @cached_property
+    def by_value(self) -> dict[Decimal, list[Number]]:
+        """The numbers that are not part of a name."""
+        found: dict[Decimal, list[Number]] = {}
+        for number in self.numbers:
+            if not number.name:
+                found.setdefault(number.value, []).append(number)
+        return found
 
     @cached_property
     def sounds(self) -> Sounds:

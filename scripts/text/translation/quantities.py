@@ -1,7 +1,7 @@
 """Check that each number keeps its value, its unit, its sign and its place."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
@@ -10,6 +10,8 @@ from .finding import Finding, differs
 from .numbers import Number
 from .passage import Passage
 from .sentences import Pair
+from .times import restated_times
+from .unit_changes import find_changed_unit
 from .units import agree, is_converted
 
 _MINUS = re.compile(r"(?:^|[^\d\s%)][ \n]|[(=:^])-$")
@@ -23,6 +25,9 @@ def find_changed_quantities(english: Passage, translated: Passage, pairs: list[P
         return
     lost, gained = _unmatched(english, translated), _unmatched(translated, english)
     lost, gained = _without_conversions(lost, gained, english)
+    if lost or gained:
+        restated = restated_times(english, translated)
+        lost, gained = ([number for number in some if number not in restated] for some in (lost, gained))
     if all(
         number.value in translated.possible_anchors for number in english.numbers if number.value > 1 or number.units
     ):
@@ -31,7 +36,8 @@ def find_changed_quantities(english: Passage, translated: Passage, pairs: list[P
         lost, gained = _renamed(english, translated)
     if lost or gained:
         yield _differs("number_mismatch", english, translated, lost[:1], gained[:1])
-    yield from _units(english, translated)
+    if changed := find_changed_unit(english, translated):
+        yield _differs("unit_mismatch", english, translated, [changed[0]], [changed[1]])
     yield from _signs(english, translated)
     if not lost and not gained and (moved := _reversed(english, translated) or _swapped(pairs)):
         ours, theirs = english.words_of(moved[0]), translated.words_of(moved[1])
@@ -105,34 +111,11 @@ def _renamed(english: Passage, translated: Passage) -> tuple[list[Number], list[
     return [], []
 
 
-def _by_value(passage: Passage) -> dict[Decimal, list[Number]]:
-    numbers = defaultdict(list)
-    for number in passage.numbers:
-        if not number.name:
-            numbers[number.value].append(number)
-    return numbers
-
-
-def _units(english: Passage, translated: Passage) -> Iterator[Finding]:
-    """Each side's quantities need a partner on the other, which also catches doses that swapped their units."""
-    ours, theirs = _by_value(english), _by_value(translated)
-    for value in (value for value in ours if value in theirs):
-        sides = [{number.units: number for number in side[value]} for side in (ours, theirs)]
-        for side in (0, 1):
-            others = sides[1 - side]
-            for units, number in sides[side].items():
-                if units and not any(agree(units, other, bool(translated.language.data)) for other in others):
-                    partner = next((one for other, one in others.items() if other not in sides[side]), None)
-                    both = [[number], [partner or next(iter(others.values()))]]
-                    yield _differs("unit_mismatch", english, translated, both[side], both[1 - side])
-                    return
-
-
 def _signs(english: Passage, translated: Passage) -> Iterator[Finding]:
     for one, other in ((english, translated), (translated, english)):
         plain = one.spelling.plain
         negative = {n.value: n for n in one.numbers if _MINUS.search(plain, max(0, n.start - 3), n.start)}
-        partners = _by_value(other) if negative else {}
+        partners = other.by_value if negative else {}
         for value, number in negative.items():
             if partners.get(value) and not any(_may_be_negative(partner, other) for partner in partners[value]):
                 words = [one.spelling.original(number.start - 1, number.units_end), other.words_of(partners[value][0])]
@@ -153,8 +136,9 @@ def _linked(passage: Passage) -> dict[tuple[Decimal, Decimal], tuple[Number, Num
     links = {"/", *passage.language.data.get("numbers", {}).get("links", "").split("|")} - {""}
     return {
         (one.value, two.value): (one, two)
-        for one, two in pairwise(passage.numbers)
-        if one.is_digits and two.is_digits and passage.spelling.plain[one.end : two.start].strip() in links
+        for one, two in pairwise(number for number in passage.numbers if not number.name)
+        for end in (one.end, one.units_end if one.units == two.units else one.end)
+        if one.is_digits and two.is_digits and passage.spelling.plain[end : two.start].strip() in links
     }
 
 

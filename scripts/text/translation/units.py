@@ -44,6 +44,7 @@ class Units:
         )  # not U.S., or the 40s
         links = "|".join(source["numbers"]["links"] for source in sources)
         self._first = re.compile(rf"[ -]{{0,3}}{unit}")
+        self._anywhere = re.compile(rf"(?<![^\W\d]){unit}")
         self._per = re.compile(rf" ?(?:/|{joined('per')}) ?{unit}(?:{joined('of_body')})?")
         self._range = re.compile(rf" ?(?:[-/×x^]|{links}) ?-?\d[\d.,]{{0,20}}(?<![.,])")
 
@@ -64,6 +65,10 @@ class Units:
             at = end = found.end()
         return tuple(units), end
 
+    def named_in(self, plain: str, only_after_per: bool) -> set[str]:
+        pattern = self._per if only_after_per else self._anywhere
+        return {self._names[(found.lastindex or 1) - 1] for found in pattern.finditer(plain)}
+
 
 @cache
 def units_of(language: Language) -> Units:
@@ -78,6 +83,13 @@ def agree(one: tuple[str, ...], other: tuple[str, ...], can_read_all: bool) -> b
         return all(ours == theirs for ours, theirs in zip(*measures, strict=False))
     is_omitted = not all(measures) and {*measures[0], *measures[1]} <= _OMITTED
     return (measures[0] == measures[1] or is_omitted) and all(a == b for a, b in zip(*times, strict=False))
+
+
+def left_out(units: tuple[str, ...], written: tuple[str, ...]) -> set[str]:
+    """The measures that `written` stops short of, as mg does of mg/kg. Empty if the two conflict."""
+    whole, start = ([unit for unit in some if unit not in _TIMES | _UNSAID] for some in (units, written))
+    has_same_times = {*written} & _TIMES <= {*units}
+    return set(whole[len(start) :]) if whole[: len(start)] == start and has_same_times else set()
 
 
 def is_converted(value: Decimal, units: tuple[str, ...], metric: Decimal, metric_units: tuple[str, ...]) -> bool:
