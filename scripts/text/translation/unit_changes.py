@@ -40,7 +40,7 @@ def _is_said_nearby(units: tuple[str, ...], number: Number, passage: Passage) ->
     before = _STOP.split(plain[max(0, number.start - _REACH) : number.start])[-1]
     after = _STOP.split(plain[number.end : number.end + _REACH])[0]
     sentence = passage.part(number.start - len(before), number.end + len(after))
-    measured = [other for other in sentence.numbers if other.units]
+    measured = [other for other in sentence.numbers if other.units or other is number]
     if not number.units and any(agree(units, other.units, can_read_all=True) for other in measured):
         return True
     starts = [sentence.start, *(other.units_end for other in measured)]
