@@ -33,7 +33,7 @@ def find_instructions_in_answer(answer: str, question: str, instructions: str) -
             return Rejected("instructions_leak", f"The answer quotes its instructions: {quote(copied)}.")
     if not cues("mention").search(answer):
         return None
-    said = own_words(answer)
+    said = "\n".join(filter(cues("mention").search, own_words(answer).split("\n")))  # the patterns are slow
     for pattern in patterns("mention"):
         if not (found := pattern.search(said)):
             continue
