@@ -1,0 +1,1 @@
+"""PDF, Word, Markdown and plain text, read into lines."""
