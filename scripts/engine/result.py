@@ -124,7 +124,7 @@ def _describe(plan: Plan, writer: ReleaseWriter, session: Session[Any], limit: i
         recipe=plan.recipe.name,
         status="example" if plan.replies else "sample" if is_sample else status,
         limit=limit,
-        funnel=writer.funnel(["read", *(step.name for step in plan.steps(plan.settings)), "review"]),
+        funnel=writer.funnel(["read", *(step.name for step in plan.steps(plan.settings)), "review", "validate"]),
         cost_usd=spend.billed_usd,
         unsettled_usd=spend.unsettled_usd,
         audit=current_audit(plan.out, settings),

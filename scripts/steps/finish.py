@@ -21,7 +21,7 @@ def last_steps(recipe: Recipe[Any], reviews: Reviews) -> list[Step[Any]]:
 
     def review(row: Row, settings: Settings) -> Outcome:
         try:
-            decision = reviews.get(layout.text_hash(layout.finished(row))) if reviews else None
+            decision = reviews.get(layout.text_hash(layout.finished(row)))
         except (LookupError, TypeError, AttributeError):  # it does not fit the schema, as `validate` will say
             return None
         if not decision:
@@ -40,7 +40,7 @@ def last_steps(recipe: Recipe[Any], reviews: Reviews) -> list[Step[Any]]:
             return Rejected(private.reason, private.detail, fields | {"text_hash": text_hash})
         return fields
 
-    steps = {"assemble": separate, "review": review, "validate": validate}
+    steps = {"assemble": separate, **({"review": review} if reviews else {}), "validate": validate}
     return [Step(name, run, input_columns=["rows", *layout.columns], is_stateless=True) for name, run in steps.items()]
 
 
