@@ -30,7 +30,7 @@ class PaperMarkdown(MarkdownIt):
         self.block.ruler.at("hr", _rule, {"alt": [*interrupts, "list"]})
         self.inline.ruler.before("emphasis", "paper", _inline)
 
-    def validateLink(self, url: str) -> bool:  # noqa: N802
+    def validateLink(self, url: str) -> bool:
         """`[B]: Radial` and `[Na](mmol)` are not links."""
         return bool(_ADDRESS.search(url))
 
