@@ -1,7 +1,5 @@
 """Hold back, before paying, questions that cannot make a sound pair."""
 
-import re
-
 from datasets import Dataset
 
 from ...core import DatasetStep, Outcome, Rejected, Row, Step
@@ -10,33 +8,14 @@ from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
 from ...steps.session import Session
 from ...text.duplicates import Seen
+from ...text.figures import find_figure
 from .. import RECIPE
 from ..glossary import Glossary
 from ..question import comparable, prompt_of
+from ..rules_1 import figures as figures_1
 from ..settings import MedicalSettings
 
 INPUTS = ("source_id", "chapter", "question_no", "stem", "options", "correct_key", "explanation", "conflicting_key")
-_PICTURE = (
-    r"(?:image|figure|picture|photo(?:micro)?(?:graph)?|micrograph|diagram|illustration|exhibit|graph|pedigree|"
-    r"colou?r plate)s?"
-)
-_STUDY = (
-    rf"(?:{_PICTURE}|x-?ray|radiograph|ecg|ekg|electrocardiogram|ct|mri|scan|ultrasound|smear|biopsy|specimen|slide|"
-    r"tracing|strip|curve|histology|angiogram|lesion|rash|instrument)s?"
-)
-_FIGURE = re.compile(
-    rf"\b(?:in|on|see|from) (?:the |this )?(?:following |given |attached |accompanying |above |below ){_PICTURE}\b"
-    rf"|\b(?:in|see|from) (?:the|this) {_PICTURE}\b(?! (?:of|library))|\bsee {_PICTURE}\b"
-    rf"|\b(?:following|given|attached|accompanying) {_PICTURE}\b(?! of (?:events|symptoms))"
-    rf"|\b{_STUDY} (?:given |shown )?(?:below|above)\b(?! the)|\b{_STUDY} (?:shown|provided)\b"
-    rf"|\b{_STUDY}\b[^.?:]{{0,70}}\b(?:is|are|as) (?:shown|pictured|depicted)(?: below| here| above)?\s*(?:[.?)]|$)"
-    r"|\b(?:figure|fig\.?|image|exhibit) (?:\d+|(?-i:[A-E]))\b|!\[[^\]]*\]\(|<img\b"
-    # Results "shown below" are often typed out next. If no figure follows in the text, they were a picture.
-    r"|\b(?:(?:is|are|was|been|and|case) (?:shown|pictured|depicted)(?: below| here)?|shown below)\s*[.?:][^\d:\n]*$"
-    rf"|\bshown (?:in|on) +(?:the )?(?:\w+ )?(?:{_STUDY}|fig)\b"
-    r"|\b(?:marked|indicated|shown|pointed) (?:by|with) (?:an? |the )?(?:\w+ )?arrows?\b",
-    re.IGNORECASE,
-)
 
 
 def screen_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
@@ -56,11 +35,19 @@ def screen_rows(rows: Dataset, session: Session[MedicalSettings]) -> Dataset:
             return Rejected(private.reason, private.detail, fields={})
         if repeat := find_repeat(seen, " | ".join([row["stem"], *sorted(options)]), row):
             return repeat
-        figure = _FIGURE.search(row["stem"])
-        return Rejected("needs_figure", f'It says "{figure[0]}".', fields={}) if figure else None
+        return _needs_figure(row, settings)
 
     rows = read_dataset(rows, RECIPE, session.settings, session.scratch)
-    return session.map(rows, Step("screen", screen_row, input_columns=INPUTS))
+    return session.map(rows, Step("screen", screen_row, input_columns=(*INPUTS, "has_picture")))
+
+
+def _needs_figure(row: Row, settings: MedicalSettings) -> Rejected | None:
+    is_first_version = settings.rules_version == 1
+    if words := (figures_1.find_figure if is_first_version else find_figure)(row["stem"]):
+        return Rejected("needs_figure", f'It says "{words}".', fields={})
+    if row.get("has_picture") and not is_first_version:
+        return Rejected("needs_figure", "The source has a picture in this question.", fields={})
+    return None
 
 
 screen = DatasetStep("screen", screen_rows)
