@@ -8,7 +8,7 @@ _PICTURE = (
 )
 # These are as often described in words as they are shown.
 _STUDY = (
-    rf"(?:{_PICTURE}|x[- ]?ray|\w{{2,20}}(?:gram|graph)|ecg|ekg|eeg|cxr|ct|mri|scan|ultrasound|smear|biopsy|specimen|"
+    rf"(?:{_PICTURE}|x[- ]?ray|\w{{2,20}}(?:gram|graphy?)|ecg|ekg|eeg|cxr|ct|mri|scan|ultrasound|smear|biopsy|specimen|"
     r"slide|stain|section|tracing|strip|curve|loop|histology|lesion|rash|instrument|device|appliance|karyotype)s?"
 )
 _SHOWN = r"(?:shown|pictured|depicted|illustrated|displayed)"
@@ -26,9 +26,10 @@ _WORDINGS = (
     rf"{_STUDY} (?:given |{_SHOWN} )?(?:below|above)\b(?! (?:the|his|her|\d))|{_STUDY} (?:{_SHOWN}|provided)\b",
     rf"{_STUDY}\b[^.?:]{{0,100}}\b(?:is|are|as) {_SHOWN}(?: below| here| above)?\s*+(?:[.?);,]|$)",
     rf"{_SHOWN} (?:in|on) +(?:the |this )?(?:\w+ )?(?:{_STUDY}|fig)\b",
+    rf"{_STUDY}(?: \(\w+\))? (?:is|are) {_SHOWN} (?:with|alongside|beside)\b|(?:appears?|looks?) as {_SHOWN}\s*+[.?]",
     rf"(?:given below|below given|shown) {_STUDY}\b",
     # Something in a picture is pointed at.
-    rf"(?:marked|indicated|pointed|{_SHOWN}|represented) (?:by|with) (?:an? |the )?(?:\w+ )?{_POINTER}\b",
+    rf"(?:marked|indicated|pointed|{_SHOWN}|represented) \(?(?:by|with) (?:an? |the )?(?:\w+ )?{_POINTER}\b",
     rf"{_POINTER} (?:indicat|point|mark)(?:e|es|s|ed|ing)?\b(?! tracing)|marked arrow",
     rf"(?:the|following) (?:label+ed|lettered|numbered|marked|highlighted) {_PART}\b",
     rf"{_PART} (?:label+ed|marked) (?:as |with |by )?[\"'‘“(]?(?-i:[A-Z]|\d)(?![\w-])",

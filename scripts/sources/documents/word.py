@@ -20,6 +20,7 @@ from .word_styles import Element, Numbering, Styles, W, inherited
 from .writer import LineWriter, Script
 
 TWIPS_PER_CHARACTER = 120
+EMU_PER_POINT = 12_700
 _OFF = (None, "0", "false", "off", "none")
 _SKIPPED = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "Fallback", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -135,10 +136,9 @@ class _Reader:
     def _drawing(self, drawing: Element) -> None:
         boxes = list(_find(drawing, "txbxContent"))
         self.text_boxes += boxes
-        is_rule = any(key.endswith("}hr") for shape in drawing for key in shape.attrib)
         if any(item.get("ProgID", "").startswith("Equation") for item in drawing):
             self.out.line.fault = "it has an equation that is stored as a picture"
-        elif not is_rule and (not boxes or list(_find(drawing, "blip", "imagedata"))):
+        elif not _is_rule(drawing) and (not boxes or list(_find(drawing, "blip", "imagedata"))):
             self.out.line.has_picture = True
 
 
@@ -150,6 +150,16 @@ def _find(holder: Element, *names: str) -> Iterator[Element]:
             yield child
         elif name not in _SKIPPED:
             yield from _find(child, *names)
+
+
+def _is_rule(drawing: Element) -> bool:
+    """A line between questions is a drawing too, one with next to no height."""
+    for shape in drawing.iter("{*}extent", "{*}rect", "{*}line"):
+        height = re.search(r"(?:^|;)height:(\d*\.?\d+)pt", shape.get("style", ""))
+        is_thin = float(height[1]) < 3 if height else float(shape.get("cy", "inf")) < 3 * EMU_PER_POINT
+        if is_thin or any(key.endswith("}hr") for key in shape.attrib):
+            return len(list(_find(drawing, "wsp", "pic", "rect", "line", "shape"))) <= 1
+    return False
 
 
 def _attribute(layers: list[Element], path: str, *names: str) -> str:
