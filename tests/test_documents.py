@@ -181,7 +181,9 @@ def test_word_text_is_read_as_printed(tmp_path, content, printed):
     assert texts(read_word(tmp_path, paragraph(content))) == printed
 
 
-@pytest.mark.parametrize("content", ["<m:oMath><m:m/></m:oMath>", SYMBOL.replace("Symbol", "Webdings")])
+@pytest.mark.parametrize(
+    "content", ["<m:oMath><m:m/></m:oMath>", SYMBOL.replace("Symbol", "Webdings"), run("B", "<w:strike/>")]
+)
 def test_word_text_that_cannot_be_read_is_a_fault(tmp_path, content):
     assert read_word(tmp_path, paragraph(run("Is ") + content))[0].fault
 

@@ -5,7 +5,7 @@ from collections import Counter
 from html.parser import HTMLParser
 
 from .counters import format_number
-from .writer import LineWriter, Script
+from .writer import STRUCK_OUT, LineWriter, Script
 
 CODE_INDENT = 40  # added to the indent of code, which puts it deeper than any list
 _MARKS = {"b", "strong", "u", "ins", "mark"}
@@ -16,6 +16,7 @@ _BLOCKS |= {"center", "section", "figure", "figcaption", "caption", "dl", "dt", 
 _INLINE = {"a", "i", "em", "span", "font", "code", "kbd", "tt", "small", "big", "sup", "sub", "s", "del", "strike"}
 _KNOWN = _MARKS | _HIDDEN | _BLOCKS | _INLINE | {"td", "th", "thead", "tbody", "label", "abbr", "picture"}
 _UNPAIRED = {"br", "hr", "img", "input", "wbr"}
+_NO_TAG = re.compile(r"<(?!/?[A-Za-z][^<>]*>|!--)")
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
@@ -31,7 +32,7 @@ class HtmlText(HTMLParser):
         self.label = ""  # of a list item whose text has not begun
 
     def add(self, html: str) -> None:
-        self.feed(html)
+        self.feed(_NO_TAG.sub("&lt;", html))
         self.close()
         self.reset()
 
@@ -41,6 +42,8 @@ class HtmlText(HTMLParser):
         if self.label and text.strip():
             self.out.write(self.label)
             self.label, text = "", text.lstrip()
+        if text.strip() and any(self.open[tag] for tag in ("s", "del", "strike")):
+            self.out.line.fault = STRUCK_OUT
         script: Script = "sup" if self.open["sup"] else "sub" if self.open["sub"] else ""
         self.out.write(text, any(self.open[tag] for tag in _MARKS), script)
 

@@ -17,7 +17,7 @@ from .line import Line
 from .symbol_font import from_symbol_font
 from .word_math import M, UnreadableMathError, math_text
 from .word_styles import Element, Numbering, Styles, W, inherited
-from .writer import LineWriter, Script
+from .writer import STRUCK_OUT, LineWriter, Script
 
 TWIPS_PER_CHARACTER = 120
 EMU_PER_POINT = 12_700
@@ -54,7 +54,7 @@ def read_word(path: Path) -> list[Line]:
         SyntaxError,
         RuntimeError,
     ) as error:
-        remedy = "Open it in Word and save it again as .docx."
+        remedy = "Open it in Word and save it again as an ordinary (not Strict) .docx."
         raise UsageError(f"{path.name} cannot be read as a Word document ({error}). {remedy}") from None
 
 
@@ -131,6 +131,8 @@ class _Reader:
                 self._drawing(child)
             if _UNMAPPED.search(text):
                 self.out.line.fault = "it has a character of a symbol font that has no Unicode equivalent"
+            if text.strip() and any(inherited(layers, "rPr", name) not in _OFF for name in ("strike", "dstrike")):
+                self.out.line.fault = STRUCK_OUT
             self.out.write(text, is_marked, script)
 
     def _drawing(self, drawing: Element) -> None:

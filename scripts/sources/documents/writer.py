@@ -8,6 +8,7 @@ from ..record import tidy
 from .line import Line
 
 Script = Literal["", "sup", "sub"]
+STRUCK_OUT = "some of its text is struck out"
 _SCRIPTS = {
     "sup": dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True)),
     "sub": dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True)),
