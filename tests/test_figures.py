@@ -5,6 +5,9 @@ import pytest
 
 from rowsmith.medical_sba.rules_1 import figures as figures_1
 from rowsmith.text.figures import find_figure
+from tests.banks import as_rows, build
+from tests.books import invent
+from tests.conftest import reasons
 
 CASES = Path(__file__).parent / "sources/11-figure.jsonl"
 STEMS = [json.loads(row)["question"] for row in CASES.read_text().splitlines()]
@@ -44,3 +47,10 @@ def test_a_question_whose_findings_are_typed_out_is_not(stem):
 def test_the_first_rules_catch_only_what_they_did():
     assert not any(map(figures_1.find_figure, STEMS))
     assert figures_1.find_figure("What is in the image below?")
+
+
+@pytest.mark.parametrize(("rules_version", "wanted"), [(1, {}), (2, {"needs_figure": 2})])
+def test_a_build_holds_back_questions_with_pictures(provider, rules_version, wanted):
+    plain, pictured, worded = as_rows(invent(3))
+    rows = [plain | {"has_picture": False}, pictured | {"has_picture": True}, worded | {"question": STEMS[0]}]
+    assert reasons(build(provider, rows, rules_version=rules_version)) == wanted

@@ -27,6 +27,7 @@ _WORDINGS = (
     rf"{_STUDY}\b[^.?:]{{0,100}}\b(?:is|are|as) {_SHOWN}(?: below| here| above)?\s*+(?:[.?);,]|$)",
     rf"{_SHOWN} (?:in|on) +(?:the |this )?(?:\w+ )?(?:{_STUDY}|fig)\b",
     rf"{_STUDY}(?: \(\w+\))? (?:is|are) {_SHOWN} (?:with|alongside|beside)\b|(?:appears?|looks?) as {_SHOWN}\s*+[.?]",
+    rf"{_STUDY}\b[^.?:\n]{{0,40}}: {_SHOWN}\b(?! (?:to|below))",
     rf"(?:given below|below given|shown) {_STUDY}\b",
     # Something in a picture is pointed at.
     rf"(?:marked|indicated|pointed|{_SHOWN}|represented) \(?(?:by|with) (?:an? |the )?(?:\w+ )?{_POINTER}\b",

@@ -45,7 +45,7 @@ def _needs_figure(row: Row, settings: MedicalSettings) -> Rejected | None:
     is_first_version = settings.rules_version == 1
     if words := (figures_1.find_figure if is_first_version else find_figure)(row["stem"]):
         return Rejected("needs_figure", f'It says "{words}".', fields={})
-    if row.get("has_picture") and not is_first_version:
+    if row.get("has_picture") is True and not is_first_version:
         return Rejected("needs_figure", "The source has a picture in this question.", fields={})
     return None
 
