@@ -2,12 +2,15 @@ import json
 from pathlib import Path
 
 import pytest
+from datasets import Dataset
 
+from rowsmith import Session
+from rowsmith.medical_sba import MedicalSettings
 from rowsmith.medical_sba.rules_1 import figures as figures_1
+from rowsmith.medical_sba.steps.screen import screen
 from rowsmith.text.figures import find_figure
-from tests.banks import as_rows, build
+from tests.banks import as_rows
 from tests.books import invent
-from tests.conftest import reasons
 
 CASES = Path(__file__).parent / "sources/11-figure.jsonl"
 STEMS = [json.loads(row)["question"] for row in CASES.read_text().splitlines()]
@@ -49,8 +52,10 @@ def test_the_first_rules_catch_only_what_they_did():
     assert figures_1.find_figure("What is in the image below?")
 
 
-@pytest.mark.parametrize(("rules_version", "wanted"), [(1, {}), (2, {"needs_figure": 2})])
-def test_a_build_holds_back_questions_with_pictures(provider, rules_version, wanted):
+@pytest.mark.parametrize(("rules_version", "held"), [(1, []), (2, [1, 2])])
+def test_the_screen_holds_back_questions_with_pictures(provider, rules_version, held):
     plain, pictured, worded = as_rows(invent(3))
     rows = [plain | {"has_picture": False}, pictured | {"has_picture": True}, worded | {"question": STEMS[0]}]
-    assert reasons(build(provider, rows, rules_version=rules_version)) == wanted
+    with Session("out", MedicalSettings(rules_version=rules_version), endpoint=provider.url) as session:
+        screened = screen(Dataset.from_list(rows), session)
+        assert [row["source_index"] for row in screened if row["reason"] == "needs_figure"] == held
