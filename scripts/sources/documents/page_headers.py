@@ -18,8 +18,8 @@ _NUMBER = re.compile(r"\d{1,5}")
 _CONTENT = re.compile(
     r"[-*•\s]{0,4}(?:[(\[]?(?:[a-j]|\d{1,5}|[ivx]{1,4})\s?[.):\]](?!\d)|\[[ x]\]|[a-j](?:\t|$| [-–—] )|(?:true|false)$"
     r"|(?:question|q|case|item|problem|mcq|answer|ans)\s*(?:no)?[.#:]?\s*\d|\d{1,5}[\s–-]{1,3}[a-j]\b"
-    r"|(?:the )?(?:correct |right |best )?(?:answer|ans|key|option|correct|explanation|solution)(?: is|\s*[:.=–—-]|$)"
-    r"|(?:answer|ans)\s+\(?[a-j]\b)|.*\?$",
+    r"|[(\[]?(?:the )?(?:correct |right |best )?(?:answer|ans|key|option|correct|explanation|solution)(?: is|\s*[:.=–—-]|$)"
+    r"|[(\[]?(?:answer|ans)\s+\(?[a-j]\b)|.*\?$",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"^(?:chapter|section|part|unit|paper|test)\b|\b(?:answers|answer key|solutions)\b", re.I)
@@ -67,6 +67,8 @@ def strip_page_headers(lines: list[Line]) -> list[Line]:
         body += kept
         if body and any(line.has_picture for line in (*page[:start], *(page[at] for at in numbers))):
             body[max(0, len(body) - len(kept) - 1)].has_picture = True
+        if body and any(line.has_picture for line in page[stop:]):
+            body[-1].has_picture = True
     return body
 
 

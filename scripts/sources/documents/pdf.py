@@ -1,18 +1,169 @@
 """A PDF's lines, in reading order."""
 
+import logging
+import re
+from collections import Counter
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import pypdfium2
+import pypdfium2.raw as pdfium
 
+from ...core import UsageError
 from ..record import tidy
 from .line import Line
+from .pdf_columns import find_columns
+from .pdf_fonts import LIGATURES, UNREADABLE
+from .pdf_pictures import Box, find_pictures
+from .pdf_text import STACKED, UNMAPPED, PageText, Piece, add_mark
+
+MAX_PAGES = 50_000
+LEAST_TEXT = 40  # characters; a scanned page may still have a stamp or a page number as text
+_LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|\d{1,4})[.)\]]\s*|[•●]\s*")
+logger = logging.getLogger(__name__)
+
+Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
 
 def read_pdf(path: Path) -> list[Line]:
-    lines = []
-    with pypdfium2.PdfDocument(path) as document:
-        for number, page in enumerate(document, 1):
-            text = tidy(page.get_textpage().get_text_range()).replace("\ufffe", "-\n").replace("\x02", "-\n")
-            lines += [Line(part.strip(), number, is_wrapped=len(part) > 50) for part in text.split("\n") if part.strip()]
-            page.close()
+    lines: list[Line] = []
+    pictures: list[tuple[Box, int]] = []  # each with the index of the line that it follows
+    without_text, scanned = 0, []
+    try:
+        with pypdfium2.PdfDocument(path) as document:
+            if (count := len(document)) > MAX_PAGES:
+                raise UsageError(f"{path.name} has {count:,} pages; the limit is {MAX_PAGES:,}. Split it.")
+            for number, page in enumerate(document, 1):
+                has_text, is_covered = _read_page(page, number, lines, pictures)
+                page.close()
+                without_text += not has_text
+                scanned += [number] if is_covered and not has_text else []
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise UsageError(f"{path.name} is encrypted. Save a copy without the password, and use that.") from None
+        raise UsageError(f"{path.name} cannot be read as a PDF: {error} Download or export it again.") from None
+    if not lines or without_text * 4 > count * 3:
+        raise UsageError(
+            f"{path.name} has next to no text layer; it looks scanned. Run OCR on it first (ocrmypdf does this)."
+        )
+    if scanned:
+        logger.warning(
+            "%s has a picture and no text on %s. Any questions there are not read. "
+            "To read them, run OCR first (ocrmypdf --redo-ocr does this).",
+            path.name,
+            f"page {scanned[0]}" if len(scanned) == 1 else f"{len(scanned)} pages ({_list_pages(scanned)})",
+        )
+    places = Counter(box for box, _ in set(pictures))
+    for box, at in pictures:
+        if places[box] < max(3, count * 0.6):  # a logo is in the same place on most pages
+            lines[max(at, 0)].has_picture = True
     return lines
+
+
+def _list_pages(numbers: list[int]) -> str:
+    return ", ".join(map(str, numbers[:20])) + (", …" if len(numbers) > 20 else "")
+
+
+def _read_page(page: Any, number: int, lines: list[Line], pictures: list[tuple[Box, int]]) -> tuple[bool, bool]:
+    """Add a page's lines and pictures. Return whether it has text, and whether pictures cover most of it."""
+    text_page = page.get_textpage()
+    source = PageText(text_page)
+    pieces = source.pieces()
+    has_text = len(source.text.strip()) > LEAST_TEXT
+    bounds = pdfium.FS_RECTF()
+    pdfium.FPDF_GetPageBoundingBox(page.raw, bounds)
+    top, bottom, width = -bounds.top, -bounds.bottom, bounds.right - bounds.left
+    upright = [piece for piece in pieces if piece.is_upright]
+    if len(upright) * 2 < len(pieces):  # a page on its side keeps PDFium's own order
+        columns = [[piece] for piece in pieces]
+    else:  # a slanted watermark goes first, where it is dropped with the headers
+        columns = [[piece] for piece in pieces if not piece.is_upright] + find_columns(upright, top, bottom)
+    placed = [_to_lines(column, number, width / len(columns)) for column in columns if column]
+    has_only_text = 0 < pdfium.FPDFPage_CountObjects(page.raw) <= len(pieces) == text_page.count_rects()
+    boxes = [] if has_only_text and len(pieces) > 3 else find_pictures(page.raw)
+    margin = (bottom - top) / 10
+    for box in boxes:
+        if box.bottom > top + margin and box.top < bottom - margin and not _is_behind_text(box, upright):
+            pictures.append((box, len(lines) + _line_above(box, placed)))
+    lines += [line for column in placed for _, line in column]
+    area = sum((box.right - box.left) * (box.bottom - box.top) for box in boxes)
+    return has_text, area > width * (bottom - top) / 2
+
+
+def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
+    rows: list[Piece] = []
+    for piece in column:
+        if rows and abs(piece.y - rows[-1].y) <= piece.size / 3 and piece.left > rows[-1].left:
+            _add_cell(rows[-1], piece)
+        else:
+            if rows and abs(piece.y - rows[-1].y) < 0.7 * piece.size and _are_stacked(rows[-1], piece):
+                piece.fault = STACKED
+            rows.append(piece)
+    left = min([row.left for row in rows])
+    right = max(left + least_width / 2, *[row.right for row in rows])
+    steps = sorted([after.y - row.y for row, after in pairwise(rows) if after.y > row.y])
+    gap = 1.25 * steps[len(steps) // 4] if steps else 0
+    placed, y = [], rows[0].y
+    for row, after in zip(rows, [*rows[1:], None], strict=True):
+        text, marked, fault = row.text.strip(), row.marked, row.fault
+        if not (text.isascii() and text.isprintable()):
+            text = _clean(row.text).strip()
+            fault = fault or (UNMAPPED if UNREADABLE.search(text) else "")
+        if not text:
+            continue
+        if marked and text != row.text:
+            ends = [(_clean(row.text[:start]).lstrip(), _clean(row.text[:stop]).strip()) for start, stop in marked]
+            marked = tuple((len(start), len(stop)) for start, stop in ends if len(start) < len(stop))
+        letter = row.size / 2
+        next_word = (after.text.find(" ") + 1 or len(after.text)) if after else 8
+        is_wrapped = row.right + (next_word + 2) * letter > right and "\t" not in text
+        is_apart = row.y - y > gap or row.y - y > 2.8 * row.size
+        line = Line(text, page, 0, is_apart, is_wrapped, 0, (row.left - left) / letter, marked, False, fault)
+        placed.append((row, line))
+        y = row.y
+    return placed
+
+
+def _are_stacked(row: Piece, piece: Piece) -> bool:
+    """Whether text half a line off a row touches it, as the levels of a fraction do."""
+    return piece.left < row.right + piece.size and row.left < piece.right + piece.size and "\t" not in row.text
+
+
+def _add_cell(row: Piece, cell: Piece) -> None:
+    is_label = _LABEL.fullmatch(row.text.rpartition("\t")[2])
+    row.text = row.text.removesuffix(" ") + (" " if is_label or cell.left - row.right < cell.size else "\t")
+    for start, stop in cell.marked:
+        row.marked = add_mark(row.marked, len(row.text) + start, len(row.text) + stop)
+    row.text, row.right, row.fault = row.text + cell.text, max(row.right, cell.right), row.fault or cell.fault
+
+
+def _clean(text: str) -> str:
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium gives rare signs in halves
+    return tidy(whole).translate(LIGATURES)
+
+
+def _is_behind_text(box: Box, pieces: list[Piece]) -> bool:
+    """Whether a picture is a watermark, a background, or the scan under a layer of recognised text."""
+    if box.bottom - box.top < 60:
+        return False
+    inside = (p for p in pieces if box.top < p.y < box.bottom and p.left < box.right - 20 and p.right > box.left + 20)
+    return sum(len(piece.text) > 30 for piece in inside) > 3
+
+
+def _line_above(box: Box, columns: list[Placed]) -> int:
+    """The index among the page's lines of the one that a picture is in or under; -1 if it comes before them all."""
+    x, y = (box.left + box.right) / 2, max((box.top + box.bottom) / 2, box.top + 12)
+    found, start = -1, 0
+    for column in filter(None, columns):
+        if min([row.left for row, _ in column]) < x or not start:
+            above = [at for at, (row, _) in enumerate(column) if row.y <= y]
+            is_beside = start and found >= 0 and _starts_beside(column, columns)
+            found = start + above[-1] if above else start - 1 if is_beside else found
+        start += len(column)
+    return found
+
+
+def _starts_beside(column: Placed, columns: list[Placed]) -> bool:
+    """Whether a column starts higher than the one before it ends, so that a picture at its top follows that one."""
+    return any(after is column and before and before[-1][0].y > after[0][0].y for before, after in pairwise(columns))

@@ -1,0 +1,135 @@
+"""Put a page's pieces of text in reading order: columns one after another, and tables row by row."""
+
+import re
+from bisect import bisect_left, bisect_right
+from itertools import groupby, pairwise, takewhile
+from operator import attrgetter
+
+from .pdf_text import Piece
+
+_OPTION = re.compile(r"[(\[]?[A-Ja-j][.)\]](?:\s|$)")
+_QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.*\?\s*$")
+_NUMBERED = re.compile(r"\d{1,4}[.)]\s+\S+\s+\S+\s+\S")
+_Y, _LEFT, _RIGHT = attrgetter("y"), attrgetter("left"), attrgetter("right")
+
+
+def find_columns(pieces: list[Piece], top: float, bottom: float) -> list[list[Piece]]:
+    """The page's columns and the full-width stretches between them, each in reading order."""
+    if all(after.y - piece.y > piece.size / 2 for piece, after in pairwise(pieces)):
+        return [pieces]
+    # Headers and footers belong to no column, even when they are short enough to fit in one.
+    margin, ys = (bottom - top) / 10, sorted(map(_Y, pieces))
+    gaps = [(y, after) for y, after in pairwise(ys) if after - y > 16]
+    head = next((y for y, _ in gaps if y < top + margin and y - ys[0] < 16), top)
+    foot = next((y for _, y in reversed(gaps) if y > bottom - margin and ys[-1] - y < 16), bottom)
+    columns = _split([piece for piece in pieces if head < piece.y < foot])
+    if len(columns) < 2:
+        return [_in_order(pieces)]
+    header, footer = [piece for piece in pieces if piece.y <= head], [piece for piece in pieces if piece.y >= foot]
+    return [_in_order(column) for column in (header, *columns, footer) if column]
+
+
+def _split(pieces: list[Piece]) -> list[list[Piece]]:
+    gutter = _find_gutter(pieces)
+    if gutter is None:
+        return [pieces]
+    # Lines that cross the gutter divide the page into bands. Each band keeps the order in which it was drawn.
+    crossing = sorted(piece.y for piece in pieces if piece.left < gutter < piece.right)
+
+    def band_of(piece: Piece) -> int:
+        return bisect_left(crossing, piece.y - 3) + bisect_right(crossing, piece.y + 3)
+
+    columns: list[list[Piece]] = [[]]
+    for _, group in groupby(sorted(pieces, key=band_of), band_of) if crossing else [(0, iter(pieces))]:
+        band = list(group)
+        left, right = [piece for piece in band if piece.left < gutter], [p for p in band if p.left >= gutter]
+        if _are_columns(band, left, right, gutter):
+            for side, other in ((left, right), (right, left)):
+                columns += _split(side) if _width(side) > 1.7 * _width(other) > 150 else [side]  # three columns
+            columns.append([])
+        else:
+            columns[-1] += band
+    columns = [column for column in columns if column]
+    return columns if len(columns) > 1 else [pieces]
+
+
+def _width(pieces: list[Piece]) -> float:
+    return float(max(map(_RIGHT, pieces)) - min(map(_LEFT, pieces)))
+
+
+def _find_gutter(pieces: list[Piece]) -> float | None:
+    """The place near the middle that has most text on both sides and least across it."""
+    if len(pieces) < 5:
+        return None
+    lefts, rights = sorted(map(_LEFT, pieces)), sorted(map(_RIGHT, pieces))
+    start, width = lefts[0], rights[-1] - lefts[0]
+    if width < 25 * pieces[0].size:
+        return None
+
+    def cost(x: float) -> tuple[int, float]:
+        return bisect_left(lefts, x) - bisect_right(rights, x), abs(x - start - width / 2)
+
+    middle = lefts[bisect_left(lefts, start + 0.3 * width) : bisect_left(lefts, start + 0.8 * width)]
+    places = {int(x) - 1.0 for x in middle}
+    # One stray piece does not make a column where another place has many.
+    shared = [x for x in places if bisect_left(lefts, x + 25) - bisect_left(lefts, x) > 2]
+    return min(shared or places, key=cost, default=None)
+
+
+def _are_columns(band: list[Piece], left: list[Piece], right: list[Piece], gutter: float) -> bool:
+    """Whether the two sides of a band are read one after the other, unlike a table or options side by side."""
+    if len(left) < 3 or not right:
+        return False
+    start = min(map(_LEFT, left))
+    width = gutter - start
+    full_left = sum(piece.right - piece.left > 0.6 * width for piece in left)
+    full_right = sum(piece.right - piece.left > 0.6 * width for piece in right)
+    options = [sum(bool(_OPTION.match(piece.text)) for piece in side) for side in (left, right)]
+    if all(options) and all(any(_QUESTION.match(piece.text) for piece in side) for side in (left, right)):
+        edge = min(map(_LEFT, right))
+        if any(p.left < edge + 2 and _QUESTION.match(p.text) and not _OPTION.match(p.text) for p in right):
+            return True
+    crossings = sum((piece.left < gutter) != (after.left < gutter) for piece, after in pairwise(band))
+    if crossings <= 2 + len(band) // 25:  # the file draws one side and then the other
+        return (full_left >= 2 or options[0] >= 4) and bool(full_right or options[1])
+    return min(full_left / len(left), full_right / len(right)) > 0.6 and len(right) > 7 and not options[1]
+
+
+def _in_order(pieces: list[Piece]) -> list[Piece]:
+    """Sort by rows, but leave together the lines of a table cell, which the file draws before the next cell."""
+    rows: list[tuple[float, Piece]] = []
+    floor, edge = 0.0, None  # the last baseline and the right edge of a cell that has several lines
+    for at, piece in enumerate(pieces):
+        before = pieces[at - 1]
+        if at and piece.left > before.right and piece.size / 2 < before.y - piece.y < 5 * piece.size:
+            floor, edge = rows[-1][0], before.right
+        if edge is not None and not (piece.left > edge and -1 < floor - piece.y < 5 * piece.size):
+            edge = None
+        rows.append((piece.y if edge is None else floor, piece))
+    rows.sort(key=lambda row: row[0])
+    ordered: list[tuple[float, bool, float, float, Piece]] = []
+    row_y = -1e9
+    for y, piece in rows:
+        row_y = y if y - row_y > piece.size / 3 else row_y
+        is_moved = y != piece.y
+        ordered.append((row_y, is_moved, len(ordered) if is_moved else piece.left, len(ordered), piece))
+    return _boxes_after_stems([row[-1] for row in sorted(ordered)])
+
+
+def _boxes_after_stems(pieces: list[Piece]) -> list[Piece]:
+    """Where a question's text flows round a table at its right, the table follows the text."""
+    for at in range(len(pieces)):
+        first = pieces[at]
+        if not _NUMBERED.match(first.text):
+            continue
+        top = at - 1 if at and pieces[at - 1].left > first.right and first.y - pieces[at - 1].y < first.size / 2 else at
+        near = list(takewhile(lambda piece: not _OPTION.match(piece.text), pieces[top : at + 30]))
+        edge = min((p.left for p in near if p.left > first.right and p.y - first.y < 2.5 * first.size), default=None)
+        if edge is None:
+            continue
+        beside = near[: next((n for n, p in enumerate(near) if p.left < edge - 10 < edge < p.right), None)]
+        text, box = [piece for piece in beside if piece.right < edge], [p for p in beside if p.right >= edge]
+        is_prose = len(text) > 1 and text[1].text[0].islower() and text[1].text.count(" ") > 1
+        if is_prose and not any(_NUMBERED.match(piece.text) for piece in text[1:]):
+            pieces[top : top + len(beside)] = text + box
+    return pieces

@@ -1,0 +1,70 @@
+"""Find the pictures and drawings on a PDF page, leaving out rules, table borders, frames and bullets."""
+
+from collections.abc import Iterator
+from ctypes import c_float
+from itertools import pairwise
+from math import hypot
+from typing import Any, NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+DEEPEST_FORM = 8
+SEGMENTS = 16  # of a path; enough to tell a frame from a drawing
+
+
+class Box(NamedTuple):
+    """`top` and `bottom` grow down the page, like a piece's baseline."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+def find_pictures(page: Any) -> list[Box]:
+    objects = [pdfium.FPDFPage_GetObject(page, at) for at in range(pdfium.FPDFPage_CountObjects(page))]
+    return list(_pictures_in(objects, None, 0))
+
+
+def _pictures_in(objects: list[Any], to_page: Any, depth: int) -> Iterator[Box]:
+    x, y, x_end, y_end = c_float(), c_float(), c_float(), c_float()
+    for item, kind in zip(objects, map(pdfium.FPDFPageObj_GetType, objects), strict=True):
+        if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+            continue
+        if kind == pdfium.FPDF_PAGEOBJ_FORM and depth < DEEPEST_FORM:
+            raw = pdfium.FS_MATRIX()
+            pdfium.FPDFPageObj_GetMatrix(item, raw)
+            matrix = pypdfium2.PdfMatrix.from_raw(raw)
+            inner = [pdfium.FPDFFormObj_GetObject(item, at) for at in range(pdfium.FPDFFormObj_CountObjects(item))]
+            yield from _pictures_in(inner, matrix.multiply(to_page) if to_page else matrix, depth + 1)
+            continue
+        pdfium.FPDFPageObj_GetBounds(item, x, y, x_end, y_end)
+        left, low, right, high = x.value, y.value, x_end.value, y_end.value
+        if to_page:
+            left, low, right, high = to_page.on_rect(left, low, right, high)
+        width, height = right - left, high - low
+        if width < 4 or height < 4 or (width < 9 and height < 9):
+            continue
+        if kind == pdfium.FPDF_PAGEOBJ_IMAGE or (kind == pdfium.FPDF_PAGEOBJ_PATH and _is_drawing(item, width, height)):
+            yield Box(left, -high, right, -low)
+
+
+def _is_drawing(path: Any, width: float, height: float) -> bool:
+    """Whether a path slants or curves for much of its length."""
+    count = pdfium.FPDFPath_CountSegments(path)
+    if count > 5 and max(width, height) < 18 and abs(width - height) < 2:  # a bullet, or a circle to fill in
+        return False
+    x, y, points = c_float(), c_float(), []
+    for at in range(min(count, 3 if count == 5 else SEGMENTS)):  # three corners show a rectangle
+        segment = pdfium.FPDFPath_GetPathSegment(path, at)
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append((x.value, y.value, pdfium.FPDFPathSegment_GetType(segment)))
+    straight = slanted = 0.0
+    for (x1, y1, _), (x2, y2, kind) in pairwise(points):
+        across, down = abs(x2 - x1), abs(y2 - y1)
+        if kind == pdfium.FPDF_SEGMENT_LINETO and min(across, down) <= max(across, down) / 20:
+            straight += across + down
+        elif kind != pdfium.FPDF_SEGMENT_MOVETO:
+            slanted += hypot(across, down)
+    return slanted > straight / 2
