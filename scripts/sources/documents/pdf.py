@@ -127,10 +127,13 @@ def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
 
 def _are_stacked(row: Piece, piece: Piece) -> bool:
     """Whether text half a line off a row touches it, as the levels of a fraction do."""
-    return piece.left < row.right + piece.size and row.left < piece.right + piece.size and "\t" not in row.text
+    is_touching = piece.left < row.right + piece.size and row.left < piece.right + piece.size
+    return is_touching and ("\t" not in row.text or len(piece.text) + len(row.text) < 25)
 
 
 def _add_cell(row: Piece, cell: Piece) -> None:
+    if cell.left < row.right - cell.size and cell.text.strip("_ ") and "__" not in row.text:
+        row.fault = STACKED
     is_label = _LABEL.fullmatch(row.text.rpartition("\t")[2])
     row.text = row.text.removesuffix(" ") + (" " if is_label or cell.left - row.right < cell.size else "\t")
     for start, stop in cell.marked:

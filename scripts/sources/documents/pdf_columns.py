@@ -9,7 +9,8 @@ from .pdf_text import Piece
 
 _OPTION = re.compile(r"[(\[]?[A-Ja-j][.)\]](?:\s|$)")
 _QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.*\?\s*$")
-_NUMBERED = re.compile(r"\d{1,4}[.)]\s+\S+\s+\S+\s+\S")
+_LISTED = re.compile(r"\d{1,4}[.)]\s|Answer\b")
+_NUMBERED = re.compile(r"\d{1,4}[.)]?\s+\S+\s+\S")
 _Y, _LEFT, _RIGHT = attrgetter("y"), attrgetter("left"), attrgetter("right")
 
 
@@ -22,11 +23,17 @@ def find_columns(pieces: list[Piece], top: float, bottom: float) -> list[list[Pi
     gaps = [(y, after) for y, after in pairwise(ys) if after - y > 16]
     head = next((y for y, _ in gaps if y < top + margin and y - ys[0] < 16), top)
     foot = next((y for _, y in reversed(gaps) if y > bottom - margin and ys[-1] - y < 16), bottom)
+    head = top if any(piece.y <= head and _is_content(piece) for piece in pieces) else head
+    foot = bottom if any(piece.y >= foot and _is_content(piece) for piece in pieces) else foot
     columns = _split([piece for piece in pieces if head < piece.y < foot])
     if len(columns) < 2:
         return [_in_order(pieces)]
     header, footer = [piece for piece in pieces if piece.y <= head], [piece for piece in pieces if piece.y >= foot]
     return [_in_order(column) for column in (header, *columns, footer) if column]
+
+
+def _is_content(piece: Piece) -> bool:
+    return bool(_OPTION.match(piece.text) or _LISTED.match(piece.text)) or piece.text.rstrip().endswith("?")
 
 
 def _split(pieces: list[Piece]) -> list[list[Piece]]:
@@ -101,7 +108,8 @@ def _in_order(pieces: list[Piece]) -> list[Piece]:
     floor, edge = 0.0, None  # the last baseline and the right edge of a cell that has several lines
     for at, piece in enumerate(pieces):
         before = pieces[at - 1]
-        if at and piece.left > before.right and piece.size / 2 < before.y - piece.y < 5 * piece.size:
+        is_next_cell = at and piece.left > before.right and piece.size / 2 < before.y - piece.y < 5 * piece.size
+        if is_next_cell and (before.text[0].islower() or _OPTION.match(piece.text)):
             floor, edge = rows[-1][0], before.right
         if edge is not None and not (piece.left > edge and -1 < floor - piece.y < 5 * piece.size):
             edge = None
@@ -127,9 +135,9 @@ def _boxes_after_stems(pieces: list[Piece]) -> list[Piece]:
         edge = min((p.left for p in near if p.left > first.right and p.y - first.y < 2.5 * first.size), default=None)
         if edge is None:
             continue
-        beside = near[: next((n for n, p in enumerate(near) if p.left < edge - 10 < edge < p.right), None)]
-        text, box = [piece for piece in beside if piece.right < edge], [p for p in beside if p.right >= edge]
-        is_prose = len(text) > 1 and text[1].text[0].islower() and text[1].text.count(" ") > 1
-        if is_prose and not any(_NUMBERED.match(piece.text) for piece in text[1:]):
-            pieces[top : top + len(beside)] = text + box
+        end = next((n for n, piece in enumerate(near) if piece.left < edge - 10 < edge < piece.right), len(near))
+        text, box = [p for p in near[:end] if p.right < edge] + near[end:], [p for p in near[:end] if p.right >= edge]
+        is_prose = len(text) > 1 and text[1].text[0].islower() and " " in text[1].text.strip()
+        if is_prose and not any(p.left < first.left + 5 and _LISTED.match(p.text) for p in text[1:]):
+            pieces[top : top + len(near)] = text + box
     return pieces

@@ -9,9 +9,9 @@ UNREADABLE = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ue000-\uf8ff\uff
 LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
 _SYMBOL_ROWS = {  # the Symbol font's characters from each code on
-    0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",  # noqa: RUF001
-    0xA1: "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",  # noqa: RUF001
-    0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",  # noqa: RUF001
+    0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+    0xA1: "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
+    0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
     0xF1: "⟩∫",
 }
 _SYMBOL = {PRIVATE + code: sign for start, row in _SYMBOL_ROWS.items() for code, sign in enumerate(row, start)}
@@ -24,9 +24,9 @@ _RENUMBERED = re.compile(r"[!\"#$&']")  # the first codes of a Symbol font whose
 _ASCII = re.compile(r"[!-~]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-bd|-medi(?:ital)?$|cmbx|sfbx|cmb10", re.IGNORECASE)
 _UNKNOWN_SIGNS = re.compile(r"mathtechnicalp(?!02)|math\w*-?pi|mt-?\s?extra|greekwith|webdings|wingdings\s?[23]")
-_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")  # noqa: RUF001
-_LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")  # noqa: RUF001
-_NO_EXPONENT = re.compile(r"st|nd|rd|th|TM|[®™©°º˚*†‡§¶'’′″,.⁰¹²³⁴-⁹]+")  # noqa: RUF001
+_RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
+_LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
+_NO_EXPONENT = re.compile(r"st|nd|rd|th|TM|[®™©°º˚*†‡§¶'’′″,.⁰¹²³⁴-⁹]+")
 
 
 class Font(NamedTuple):

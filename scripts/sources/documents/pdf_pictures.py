@@ -44,16 +44,19 @@ def _pictures_in(objects: list[Any], to_page: Any, depth: int) -> Iterator[Box]:
         if to_page:
             left, low, right, high = to_page.on_rect(left, low, right, high)
         width, height = right - left, high - low
-        if width < 4 or height < 4 or (width < 9 and height < 9):
+        if width < 2.5 or height < 2.5:
             continue
-        if kind == pdfium.FPDF_PAGEOBJ_IMAGE or (kind == pdfium.FPDF_PAGEOBJ_PATH and _is_drawing(item, width, height)):
+        is_image = kind == pdfium.FPDF_PAGEOBJ_IMAGE and min(width, height) > 4 and max(width, height) > 12
+        if is_image or (kind == pdfium.FPDF_PAGEOBJ_PATH and _is_drawing(item, width, height)):
             yield Box(left, -high, right, -low)
 
 
 def _is_drawing(path: Any, width: float, height: float) -> bool:
     """Whether a path slants or curves for much of its length."""
     count = pdfium.FPDFPath_CountSegments(path)
-    if count > 5 and max(width, height) < 18 and abs(width - height) < 2:  # a bullet, or a circle to fill in
+    if (
+        count > 3 and max(width, height) < 18 and abs(width - height) < 2
+    ):  # a bullet, a tick box, or a circle to fill in
         return False
     x, y, points = c_float(), c_float(), []
     for at in range(min(count, 3 if count == 5 else SEGMENTS)):  # three corners show a rectangle

@@ -5,9 +5,10 @@ PDFium is asked about each run (text drawn by one instruction), because asking a
 
 import re
 from bisect import bisect_left
-from ctypes import c_double, create_string_buffer
+from ctypes import byref, c_double, c_float, c_ulong, c_void_p, cast, create_string_buffer
 from dataclasses import dataclass
 from functools import partial
+from math import hypot
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -19,11 +20,23 @@ STACKED = "it has a fraction or formula that is printed on several levels"
 UNMAPPED = "it has characters that the PDF's font does not map to Unicode"
 # PDFium joins a line that ends in a hyphen to the next one, and leaves U+FFFE or U+0002 for the hyphen.
 _LINE = re.compile(r"[\ufffe\x02]|\S(?:[^\r\n\ufffe\x02]*\S)?")
-_HYPHENS = re.compile(r"[\ufffe\x02]")
+_SPACES = re.compile(r"(?<=\S) +(?=\S)")
 _COMMON_WORD = re.compile(r"\b(?:the|of|and|is|which|what)\b", re.IGNORECASE)
-_EXPONENT = re.compile(r"[-+−–\d]{1,3}\s*")  # noqa: RUF001
+_EXPONENT = re.compile(r"[-+−–\d]{1,3}\s*")
 
 Run = tuple[int, int, float, float]  # its first character, the one after its last, and its left and right edges
+
+
+def _unchecked(function: Any) -> Any:
+    """A PDFium function without ctypes' check of its arguments' types, which takes longer than the call itself."""
+    copy = type(function)(cast(function, c_void_p).value)
+    copy.restype = function.restype
+    return copy
+
+
+_count_rects, _get_rect = _unchecked(pdfium.FPDFText_CountRects), _unchecked(pdfium.FPDFText_GetRect)
+_get_font, _get_size = _unchecked(pdfium.FPDFText_GetFontInfo), _unchecked(pdfium.FPDFText_GetFontSize)
+_get_matrix, _is_unmapped = _unchecked(pdfium.FPDFText_GetMatrix), _unchecked(pdfium.FPDFText_HasUnicodeMapError)
 
 
 @dataclass(slots=True)
@@ -38,6 +51,7 @@ class Piece:
     marked: tuple[tuple[int, int], ...]
     fault: str
     is_upright: bool
+    baseline: float  # of its last run that is neither an exponent nor an index
 
 
 class PageText:
@@ -47,25 +61,29 @@ class PageText:
             codes = (pdfium.FPDFText_GetUnicode(self.handle, at) for at in range(count))
             self.text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
         self.edges = c_double(), c_double(), c_double(), c_double()
+        self.to_edges = tuple(map(byref, self.edges))
         self.script = ("", "", False)  # the last piece's text before its closing script, that script, and if raised
 
     def pieces(self) -> list[Piece]:
-        handle, text, pieces = self.handle, _HYPHENS.sub("-", self.text), list[Piece]()
+        handle, text, pieces = self.handle, self.text.replace("\ufffe", "-").replace("\x02", "-"), list[Piece]()
         matrix, name = pdfium.FS_MATRIX(), create_string_buffer(256)
+        to_matrix, room = byref(matrix), c_ulong(len(name))
         # Old TeX fonts have no Unicode map, but their codes are ASCII: the page then reads as ordinary text.
         is_ascii_coded: bool | None = None
         last, last_stop = None, 0
         for line in _LINE.finditer(self.text):
             for start, stop, left, right in self._runs(*line.span()):
-                if not pdfium.FPDFText_GetFontInfo(handle, start, name, 256, None):
+                if not _get_font(handle, start, name, room, None):
                     name.value = b""
-                pdfium.FPDFText_GetMatrix(handle, start, matrix)
+                _get_matrix(handle, start, to_matrix)
                 font, y, is_upright = font_named(name.value), -matrix.f, matrix.a > 20 * abs(matrix.b)
-                size = abs(pdfium.FPDFText_GetFontSize(handle, start) * matrix.d)
+                size = abs(_get_size(handle, start) * matrix.d)
                 size, words, fault = size if size > 2 else 10, text[start:stop], ""
                 if font.signs:
                     words = decode_signs(words, font, start == line.start())
-                elif pdfium.FPDFText_HasUnicodeMapError(handle, start) > 0:
+                    if "\ufffd" in words and self._is_clipped_away(start, (left + right) / 2, matrix.f + size / 3):
+                        continue
+                elif _is_unmapped(handle, start) > 0:
                     is_ascii_coded = self._is_ascii_coded() if is_ascii_coded is None else is_ascii_coded
                     fault = "" if is_ascii_coded else UNMAPPED
                 if stop - start < 6 and last and not -size < left - last.right < size:
@@ -91,16 +109,16 @@ class PageText:
                         last.marked = add_mark(last.marked, at, len(last.text))
                 else:
                     marked = ((0, len(words)),) if font.is_bold else ()
-                    pieces.append(last := Piece(words, left, right, y, size, marked, fault, is_upright))
+                    pieces.append(last := Piece(words, left, right, y, size, marked, fault, is_upright, y))
                     self.script = ("", "", False)
                 last_stop = stop
         return pieces
 
     def _extend(self, piece: Piece, words: str, y: float, size: float) -> None:
         """Add a run to the piece that it touches, as an exponent or index if it is one."""
-        rise = (piece.y - y) / piece.size
-        is_small = 0.4 < size / piece.size < 0.9 and len(words) < 25
-        if (is_small and not -0.04 < rise < 0.12) or (0.2 < rise < 0.55 and _EXPONENT.fullmatch(words)):
+        rise = (piece.baseline - y) / piece.size
+        is_small = 0.4 < size / piece.size < 0.95 and len(words) < 25
+        if (is_small and not -0.04 < rise < 0.12) or (0.14 < abs(rise) < 0.55 and _EXPONENT.fullmatch(words)):
             before, script, was_raised = self.script
             if not script or was_raised != (rise > 0) or script[-1] == " ":
                 before, script = piece.text, ""
@@ -112,21 +130,25 @@ class PageText:
             piece.text, piece.y, piece.size = as_script(piece.text, rise < 0), y, size
         elif abs(rise) > 0.35 and len(words) < 25 and words.strip():
             piece.fault = STACKED
-        piece.text += words
+        piece.text, piece.baseline = piece.text + words, y
 
     def _runs(self, start: int, stop: int) -> list[Run]:
         """PDFium gives a rectangle for each run of a line, but not where in the text it starts."""
         handle, (left, top, right, bottom) = self.handle, self.edges
-        count = pdfium.FPDFText_CountRects(handle, start, stop - start)
+        count = _count_rects(handle, start, stop - start)
+        if count == 1:
+            _get_rect(handle, 0, *self.to_edges)
+            if right.value - left.value < 0.8 * (top.value - bottom.value) * (stop - start):
+                return [(start, stop, left.value, right.value)]
         boxes = []
         for index in range(count):
-            pdfium.FPDFText_GetRect(handle, index, left, top, right, bottom)
+            _get_rect(handle, index, *self.to_edges)
             boxes.append((left.value, right.value, top.value - bottom.value))
         runs: list[Run] = []
         for x, x_end, height in boxes:
             end, count = stop, count - 1
             if count:
-                rectangles_in = partial(pdfium.FPDFText_CountRects, handle, start)
+                rectangles_in = partial(_count_rects, handle, start)
                 if rectangles_in(2) > 1:
                     end = start + 1
                 else:
@@ -144,7 +166,7 @@ class PageText:
     def _split_at_gaps(self, start: int, stop: int, x: float, x_end: float, height: float) -> list[Run]:
         """A run that is too wide for its text may hold several cells."""
         runs, (left, top, right, bottom) = [], self.edges
-        for space in re.compile(r"(?<=\S) +(?=\S)").finditer(self.text, start, stop):
+        for space in _SPACES.finditer(self.text, start, stop):
             pdfium.FPDFText_GetCharBox(self.handle, space.start() - 1, left, right, bottom, top)
             before = right.value
             pdfium.FPDFText_GetCharBox(self.handle, space.end(), left, right, bottom, top)
@@ -153,9 +175,22 @@ class PageText:
                 start, x = space.end(), left.value
         return [*runs, (start, stop, x, x_end)]
 
+    def _is_clipped_away(self, at: int, x: float, y: float) -> bool:
+        """Equation editors leave a marker sign outside the equation's frame, where it is not drawn."""
+        clip = pdfium.FPDFPageObj_GetClipPath(pdfium.FPDFText_GetTextObject(self.handle, at))
+        corners, corner_x, corner_y = [], c_float(), c_float()
+        for index in range(pdfium.FPDFClipPath_CountPathSegments(clip, 0)):
+            pdfium.FPDFPathSegment_GetPoint(pdfium.FPDFClipPath_GetPathSegment(clip, 0, index), corner_x, corner_y)
+            corners.append((corner_x.value, corner_y.value))
+        if not corners:
+            return False
+        xs, ys = zip(*corners, strict=True)
+        is_near = hypot(x - xs[0], y - ys[0]) < 100  # inside a form, the frame has other coordinates than the text
+        return is_near and not (min(xs) < x < max(xs) and min(ys) < y < max(ys))
+
     def _is_ascii_coded(self) -> bool:
         words = _COMMON_WORD.finditer(self.text)
-        return sum(pdfium.FPDFText_HasUnicodeMapError(self.handle, word.start()) > 0 for word in words) > 1
+        return sum(_is_unmapped(self.handle, word.start()) > 0 for word in words) > 1
 
 
 def add_mark(marked: tuple[tuple[int, int], ...], start: int, stop: int) -> tuple[tuple[int, int], ...]:
