@@ -206,3 +206,8 @@ def test_a_question_option_or_key_that_recurs_is_kept(line):
 def test_a_number_out_of_step_with_the_pages_and_the_heading_that_headers_repeat_are_kept():
     pages = [["Chapter 2: Lungs", *questions(n), result] for n, result in ((1, "140"), (2, "140"), (3, "5"))]
     assert without_headers(pages) == pages[0] + pages[1][1:] + pages[2][1:]
+
+
+def test_a_page_printed_on_its_side_keeps_its_lines(tmp_path):
+    page = [lambda canvas: canvas.rotate(90), (50, -100, STEM), (50, -120, [plain("(A) "), plain("Gout", "Courier")])]
+    assert texts(draw(tmp_path, page)) == [STEM, "(A) Gout"]

@@ -18,7 +18,8 @@ _NUMBER = re.compile(r"\d{1,5}")
 _CONTENT = re.compile(
     r"[-*•\s]{0,4}(?:[(\[]?(?:[a-j]|\d{1,5}|[ivx]{1,4})\s?[.):\]](?!\d)|\[[ x]\]|[a-j](?:\t|$| [-–—] )|(?:true|false)$"
     r"|(?:question|q|case|item|problem|mcq|answer|ans)\s*(?:no)?[.#:]?\s*\d|\d{1,5}[\s–-]{1,3}[a-j]\b"
-    r"|[(\[]?(?:the )?(?:correct |right |best )?(?:answer|ans|key|option|correct|explanation|solution)(?: is|\s*[:.=–—-]|$)"
+    r"|[(\[]?(?:the )?(?:correct |right |best )?(?:answer|ans|key|option|correct|explanation|solution)"
+    r"(?: is|\s*[:.=–—-]|$)"
     r"|[(\[]?(?:answer|ans)\s+\(?[a-j]\b)|.*\?$",
     re.IGNORECASE,
 )

@@ -1,7 +1,6 @@
 """A PDF's lines, in reading order."""
 
 import logging
-import re
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -13,14 +12,13 @@ import pypdfium2.raw as pdfium
 from ...core import UsageError
 from ..record import tidy
 from .line import Line
-from .pdf_columns import find_columns
+from .pdf_columns import add_cell, find_columns
 from .pdf_fonts import LIGATURES, UNREADABLE
 from .pdf_pictures import Box, find_pictures
-from .pdf_text import STACKED, UNMAPPED, PageText, Piece, add_mark
+from .pdf_text import STACKED, UNMAPPED, PageText, Piece
 
 MAX_PAGES = 50_000
 LEAST_TEXT = 40  # characters; a scanned page may still have a stamp or a page number as text
-_LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|\d{1,4})[.)\]]\s*|[•●]\s*")
 logger = logging.getLogger(__name__)
 
 Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
@@ -95,7 +93,7 @@ def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
     rows: list[Piece] = []
     for piece in column:
         if rows and abs(piece.y - rows[-1].y) <= piece.size / 3 and piece.left > rows[-1].left:
-            _add_cell(rows[-1], piece)
+            add_cell(rows[-1], piece)
         else:
             if rows and abs(piece.y - rows[-1].y) < 0.7 * piece.size and _are_stacked(rows[-1], piece):
                 piece.fault = STACKED
@@ -129,16 +127,6 @@ def _are_stacked(row: Piece, piece: Piece) -> bool:
     """Whether text half a line off a row touches it, as the levels of a fraction do."""
     is_touching = piece.left < row.right + piece.size and row.left < piece.right + piece.size
     return is_touching and ("\t" not in row.text or len(piece.text) + len(row.text) < 25)
-
-
-def _add_cell(row: Piece, cell: Piece) -> None:
-    if cell.left < row.right - cell.size and cell.text.strip("_ ") and "__" not in row.text:
-        row.fault = STACKED
-    is_label = _LABEL.fullmatch(row.text.rpartition("\t")[2])
-    row.text = row.text.removesuffix(" ") + (" " if is_label or cell.left - row.right < cell.size else "\t")
-    for start, stop in cell.marked:
-        row.marked = add_mark(row.marked, len(row.text) + start, len(row.text) + stop)
-    row.text, row.right, row.fault = row.text + cell.text, max(row.right, cell.right), row.fault or cell.fault
 
 
 def _clean(text: str) -> str:

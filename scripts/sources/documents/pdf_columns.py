@@ -5,12 +5,13 @@ from bisect import bisect_left, bisect_right
 from itertools import groupby, pairwise, takewhile
 from operator import attrgetter
 
-from .pdf_text import Piece
+from .pdf_text import STACKED, Piece, add_mark
 
 _OPTION = re.compile(r"[(\[]?[A-Ja-j][.)\]](?:\s|$)")
 _QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.*\?\s*$")
 _LISTED = re.compile(r"\d{1,4}[.)]\s|Answer\b")
 _NUMBERED = re.compile(r"\d{1,4}[.)]?\s+\S+\s+\S")
+_LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|\d{1,4})[.)\]]\s*|[•●]\s*")
 _Y, _LEFT, _RIGHT = attrgetter("y"), attrgetter("left"), attrgetter("right")
 
 
@@ -30,6 +31,16 @@ def find_columns(pieces: list[Piece], top: float, bottom: float) -> list[list[Pi
         return [_in_order(pieces)]
     header, footer = [piece for piece in pieces if piece.y <= head], [piece for piece in pieces if piece.y >= foot]
     return [_in_order(column) for column in (header, *columns, footer) if column]
+
+
+def add_cell(row: Piece, cell: Piece) -> None:
+    if cell.left < row.right - cell.size and cell.text.strip("_ ") and "__" not in row.text:
+        row.fault = STACKED
+    is_label = _LABEL.fullmatch(row.text.rpartition("\t")[2])
+    row.text = row.text.removesuffix(" ") + (" " if is_label or cell.left - row.right < cell.size else "\t")
+    for start, stop in cell.marked:
+        row.marked = add_mark(row.marked, len(row.text) + start, len(row.text) + stop)
+    row.text, row.right, row.fault = row.text + cell.text, max(row.right, cell.right), row.fault or cell.fault
 
 
 def _is_content(piece: Piece) -> bool:
@@ -121,7 +132,14 @@ def _in_order(pieces: list[Piece]) -> list[Piece]:
         row_y = y if y - row_y > piece.size / 3 else row_y
         is_moved = y != piece.y
         ordered.append((row_y, is_moved, len(ordered) if is_moved else piece.left, len(ordered), piece))
-    return _boxes_after_stems([row[-1] for row in sorted(ordered)])
+    joined: list[Piece] = []
+    for *_, piece in sorted(ordered):
+        is_beside = joined and abs(piece.y - joined[-1].y) < 2 and 0 < piece.left - joined[-1].right < 3 * piece.size
+        if is_beside and _LABEL.fullmatch(joined[-1].text):  # a number or letter that was drawn apart from its text
+            add_cell(joined[-1], piece)
+        else:
+            joined.append(piece)
+    return _boxes_after_stems(joined)
 
 
 def _boxes_after_stems(pieces: list[Piece]) -> list[Piece]:

@@ -91,12 +91,14 @@ class PageText:
                     touching = (p for p in pieces[-3:] if abs(left - p.right) < size / 4 and abs(y - p.y) < size)
                     if (earlier := next(touching, None)) and size < 0.9 * earlier.size:
                         last, last_stop, self.script = earlier, start, ("", "", False)
-                if (
+                if last and not is_upright and not last.is_upright and start > line.start():
+                    last.text, last.fault = last.text + words, last.fault or fault
+                elif (
                     last
                     and abs(y - last.y) < 0.75 * max(size, last.size)
                     and -4 * size < left - last.right < CELL_GAP * last.size
-                    and last.is_upright == is_upright
-                    and (is_upright or start > line.start())
+                    and is_upright
+                    and last.is_upright
                 ):
                     if start > last_stop and (" " in text[last_stop:start] or left - last.right > 0.25 * last.size):
                         words = f" {words}"
