@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from .pdf_text import STACKED, Piece, add_mark
 
-_OPTION = re.compile(r"[(\[]?[A-Ja-j][.)\]](?:\s|$)")
+_OPTION = re.compile(r"[(\[]?[A-Ha-h][.)\]](?:\s|$)")
 _QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.*\?\s*$")
 _LISTED = re.compile(r"\d{1,4}[.)]\s|Answer\b")
 _NUMBERED = re.compile(r"\d{1,4}[.)]?\s+\S+\s+\S")

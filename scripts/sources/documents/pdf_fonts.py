@@ -4,20 +4,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from .symbol_font import SYMBOL, WINGDINGS
+
 PRIVATE = 0xF000  # Word stores a symbol font's character as this plus its code in the font
 UNREADABLE = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
-_SYMBOL_ROWS = {  # the Symbol font's characters from each code on
-    0x20: " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
-    0xA1: "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
-    0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑",
-    0xF1: "⟩∫",
-}
-_SYMBOL = {PRIVATE + code: sign for start, row in _SYMBOL_ROWS.items() for code, sign in enumerate(row, start)}
-_GREEK = {code: _SYMBOL[PRIVATE + code] for code in range(128) if chr(code).isalpha()}
-_WINGDINGS_ROWS = {0x20: " ", 0xDF: "←→↑↓", 0xE7: "←→↑↓", 0xFB: "✗✓☒☑"}
-_WINGDINGS = {PRIVATE + code: sign for start, row in _WINGDINGS_ROWS.items() for code, sign in enumerate(row, start)}
+_SYMBOL = {PRIVATE + code: sign for code, sign in SYMBOL.items()}
+_GREEK = {code: SYMBOL[code] for code in range(128) if chr(code).isalpha()}
+_WINGDINGS = {PRIVATE + code: sign for code, sign in WINGDINGS.items()}
 _SIGNS = {"symbol": _SYMBOL | _GREEK, "wingdings": _WINGDINGS, "mathtechnicalp02": {ord("r"): "→", ord("s"): "⇌"}}
 _BULLET = re.compile(r"^[!-ÿ\uf021-\uf0ff](?=\s*$)")
 _RENUMBERED = re.compile(r"[!\"#$&']")  # the first codes of a Symbol font whose characters were numbered anew
