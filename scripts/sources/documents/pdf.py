@@ -25,7 +25,6 @@ Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
 
 def read_pdf(path: Path) -> list[Line]:
-<<<<<<< HEAD
     lines: list[Line] = []
     pictures: list[tuple[Box, int]] = []  # each with the index of the line that it follows
     without_text, scanned = 0, []
@@ -57,16 +56,6 @@ def read_pdf(path: Path) -> list[Line]:
     for box, at in pictures:
         if places[box] < max(3, count * 0.6):  # a logo is in the same place on most pages
             lines[max(at, 0)].has_picture = True
-=======
-    lines = []
-    with pypdfium2.PdfDocument(path) as document:
-        for number, page in enumerate(document, 1):
-            text = tidy(page.get_textpage().get_text_range()).replace("\ufffe", "-\n").replace("\x02", "-\n")
-            lines += [
-                Line(part.strip(), number, is_wrapped=len(part) > 50) for part in text.split("\n") if part.strip()
-            ]
-            page.close()
->>>>>>> formats
     return lines
 
 
