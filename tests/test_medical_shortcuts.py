@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rowsmith.medical_sba import MedicalSettings
-from rowsmith.medical_sba.question import new_question
 from rowsmith.medical_sba.rationales import find_weak_rejected
 from rowsmith.medical_sba.shortcuts import measure_shortcuts
 from rowsmith.medical_sba.steps.pair import pair_row
+from rowsmith.sources.choices import new_question
 from tests.banks import as_rows, build, editing, tasks
 from tests.books import invent
 from tests.conftest import reasons

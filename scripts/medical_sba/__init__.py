@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..core import AnyStep, Recipe, Row
+from ..sources.choices import prompt_of
 from .layout import SCHEMA_LANGUAGE, check_correction, layout_for, settings_shown_by
-from .question import prompt_of
 from .read import read_questions
 from .settings import MedicalSettings
 

@@ -9,11 +9,12 @@ from datasets import Dataset
 from ..core import Row, Step, UsageError
 from ..core.audit import UNTOUCHED
 from ..llm.chat import LLM
+from ..sources.choices import digest
 from ..steps import table
 from ..steps.session import Session
 from .glossary import Glossary
 from .plant import PLANTS
-from .question import digest, suffixes
+from .question import suffixes
 from .settings import MedicalSettings
 from .steps.translate import assess_translation, glossary_terms
 

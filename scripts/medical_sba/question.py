@@ -1,56 +1,14 @@
-"""A question as read, and how it is written out."""
+"""How a question and its replies are written out."""
 
-import hashlib
-import string
 import tomllib
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from ..core import Rejected, Row
-from ..text.degenerate import is_garbled
+from ..core import Row
 from ..text.translation import language_facts
 from .settings import ENGLISH_ONLY
 
-LETTERS = string.ascii_uppercase
 TEXTS = ("prompt", "chosen", "rejected")  # the fields that a pair has in each language
-
-
-def new_question(
-    where: str,
-    stem: str,
-    options: Sequence[str],
-    key: int,
-    explanation: str = "",
-    *,
-    source_id: str = "",
-    chapter: str = "",
-    number: str = "",
-    pages: Sequence[int] = (),
-) -> Row | Rejected:
-    """`key` counts from 0."""
-    texts = [" ".join(option.split()) for option in options]
-    if texts[-1:] == ["nan"] and key != len(texts) - 1:  # how pandas writes an unused last option
-        texts.pop()
-    if not stem.strip() or len(texts) > len(LETTERS) or len(texts) < 2 or not all(texts):
-        return Rejected("unreadable", f"{where}: the question or one of its options is missing.")
-    if not 0 <= key < len(texts):
-        shown = LETTERS[key] if 0 <= key < len(LETTERS) else "out of range"
-        return Rejected(
-            "key_out_of_range", f'{where}: the key is "{shown}" but the options are A to {LETTERS[len(texts) - 1]}.'
-        )
-    if any(map(is_garbled, (stem, *texts))):
-        return Rejected(
-            "unreadable", f"{where}: the text is garbled. Name the file's encoding with --set encoding=NAME."
-        )
-    row: Row = {"source_id": source_id, "chapter": chapter, "question_no": number, "source_pages": list(pages)}
-    row |= {"stem": stem.strip(), "options": dict(zip(LETTERS, texts, strict=False)), "correct_key": LETTERS[key]}
-    return row | {"source_id": source_id or digest(prompt_of(row)), "explanation": explanation.strip()}
-
-
-def prompt_of(parts: Row) -> str:
-    options = (f"{letter}. {' '.join(text.split())}" for letter, text in parts["options"].items())
-    return "\n".join([parts["stem"], "", *options])
 
 
 def reply_of(parts: Row, letter: str, language: str) -> str:
@@ -70,12 +28,3 @@ def suffixes(target_language: str) -> dict[str, str]:
     """The languages of a pair, each with what its field names end in."""
     translated = {} if target_language == ENGLISH_ONLY else {target_language: f"_{target_language.replace('-', '_')}"}
     return {"en": ""} | translated
-
-
-def digest(*texts: str) -> str:
-    """Ids and choices hang on a question's own text, so they stay put when other rows change."""
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-
-
-def comparable(option: str) -> str:
-    return " ".join(option.casefold().split()).rstrip(".")

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 
 from ..core import Rejected, Row
 from ..core.row import OTHER_COLUMNS
+from ..sources.banks import is_bank, read_bank
+from ..sources.choices import comparable
 from ..sources.decode import TextFile
 from ..sources.pages import read_pages
 from ..sources.source import DOCUMENTS, Source
 from .alignment import SHIFTS
 from .book import read_book
-from .question import comparable
 from .settings import MedicalSettings
-from .table import read_table
 
 ENOUGH_KEYS = 40  # to tell a lopsided key from chance
 
@@ -19,10 +19,11 @@ ENOUGH_KEYS = 40  # to tell a lopsided key from chance
 def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Rejected]:
     rows: list[Row | Rejected] = []
     for part in source.parts():
-        if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
+        if isinstance(part, TextFile) and part.suffix in DOCUMENTS and not is_bank(part):
             read = list(read_book(part.path.name, read_pages(part)))
         else:
-            read = list(read_table(part, settings))
+            named = {"column": settings.column, "key_column": settings.key_column}
+            read = list(read_bank(part, **named, key_base=settings.key_base))
         _note_places(read, part.path.name if isinstance(part, TextFile) else source.name)
         rows += read
     questions = [row for row in rows if not isinstance(row, Rejected)]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from ..core import Row
-from .question import digest
+from ..sources.choices import digest
 
 FOLDS = 5
 FEWEST_QUESTIONS = 50  # with fewer, the margin of error is wider than any shortcut worth knowing of

@@ -16,7 +16,7 @@ from .decode import TextFile
 from .json_files import read_json
 from .origin import InputFile, Origin
 from .record import Record, to_record
-from .tables import read_csv, read_spreadsheet
+from .tables import is_table, read_csv, read_spreadsheet
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -127,7 +127,7 @@ def read_records(part: Part, names: frozenset[str]) -> Iterator[Record]:
         return part.records()
     if part.suffix in JSON:
         return read_json(part, names)
-    if part.suffix in CSV:
+    if part.suffix in CSV or is_table(part, names):
         return read_csv(part, names)
     if part.suffix in SHEETS:
         return read_spreadsheet(part.path, names)

@@ -18,6 +18,15 @@ HEAD = 30  # rows searched for the header
 Line = tuple[int, list[str] | None]  # a row's number and its cells; None where its quotes are broken
 
 
+def is_table(file: TextFile, names: frozenset[str]) -> bool:
+    """Whether a `.txt` file holds tab-separated cells under a header."""
+    if file.suffix != ".txt":
+        return False
+    head = list(itertools.islice(_split(itertools.islice(file.lines(), 2000), "\t"), HEAD))
+    header = _find_header(head, names)
+    return header is not None and _filled(head[header][1]) > 1
+
+
 def read_csv(file: TextFile, names: frozenset[str]) -> Iterator[Record]:
     csv.field_size_limit(MAX_LINE)
     sample = list(itertools.islice(file.lines(), 2000))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...core import Rejected, Row, UsageError
-from ..question import new_question
+from ...sources.choices import new_question
 from .answers import match_answers
 from .lines import Text
 from .page_headers import body_lines

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from ..question import comparable
+from ...sources.choices import comparable
 from .entries import Entry, find_doubt, in_lists, read_entry
 from .lines import HEADINGS, Line, Text
 from .questions import Chapter, Found

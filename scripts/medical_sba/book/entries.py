@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..question import comparable
+from ...sources.choices import comparable
 from .lines import KEY, Line
 
 _MARK = re.compile(

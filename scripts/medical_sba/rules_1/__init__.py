@@ -4,8 +4,8 @@ Checks decide which drafts are redone and which pairs are held, so that version'
 """
 
 from ...core import Row
+from ...sources.choices import comparable
 from ...text.translation import Finding
-from ..question import comparable
 from . import checks
 
 

@@ -6,9 +6,10 @@ from datasets import Dataset, Features, List, Value
 
 from ...core import DatasetStep, Outcome, Row, Step
 from ...core.usage import row_usage
+from ...sources.choices import comparable, prompt_of
 from ...steps.session import Session
 from ...text.translation import language_facts
-from ..question import TEXTS, comparable, prompt_of, reply_of, suffixes
+from ..question import TEXTS, reply_of, suffixes
 from ..settings import MedicalSettings
 
 TOKENS = ("prompt_tokens", "completion_tokens", "reasoning_tokens", "total_tokens")

@@ -9,8 +9,8 @@ from ...core import Outcome, Rejected, Row, Schema, Step
 from ...core.schema import strict_object
 from ...llm.chat import LLM
 from ...llm.reply import Reply
+from ...sources.choices import digest
 from ..positions import may_name_letters
-from ..question import digest
 from ..rationales import find_rationale_fault, find_weak_rejected
 from ..settings import MedicalSettings
 

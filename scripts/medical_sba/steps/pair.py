@@ -3,8 +3,8 @@
 from datasets import Features, Json, List, Value
 
 from ...core import Outcome, Row, Step
+from ...sources.choices import LETTERS, comparable, digest, prompt_of
 from ..positions import POSITIONAL, may_name_letters, needs_its_order
-from ..question import LETTERS, comparable, digest, prompt_of
 from ..settings import MedicalSettings
 
 TEXTS = ("question_id", "flag", "correct_key", "chosen_rationale_scope", "rejected_rationale_scope")

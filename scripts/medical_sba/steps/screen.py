@@ -5,6 +5,7 @@ import re
 from datasets import Dataset
 
 from ...core import DatasetStep, Outcome, Rejected, Row, Step
+from ...sources.choices import comparable, prompt_of
 from ...steps.call_checks import find_private_in
 from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
@@ -12,7 +13,6 @@ from ...steps.session import Session
 from ...text.duplicates import Seen
 from .. import RECIPE
 from ..glossary import Glossary
-from ..question import comparable, prompt_of
 from ..settings import MedicalSettings
 
 INPUTS = ("source_id", "chapter", "question_no", "stem", "options", "correct_key", "explanation", "conflicting_key")

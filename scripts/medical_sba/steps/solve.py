@@ -9,10 +9,10 @@ from datasets import Dataset, Features, Value
 from ...core import KEPT, DatasetStep, Error, Outcome, Rejected, Row, Schema, Step
 from ...core.schema import strict_object
 from ...llm.chat import LLM
+from ...sources.choices import comparable
 from ...steps import table
 from ...steps.session import Session
 from ..alignment import Answered, find_misaligned
-from ..question import comparable
 from ..settings import MedicalSettings
 
 ENGLISH = Features(solver_answer=Value("string"), solver_reasoning=Value("string"))

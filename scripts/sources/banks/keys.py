@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from ..core import Rejected, UsageError
-from ..sources.record import Record
-from ..sources.tables import cell_text
-from .question import LETTERS, comparable
+from ...core import Rejected, UsageError
+from ..choices import LETTERS, comparable
+from ..record import Record
+from ..tables import cell_text
 
 _KEY = re.compile(r"(?:(?:option|choice|answer|ans)\W*)?[(\[]?([a-z]|\d\d?)(?:\.0)?(?:\s*[.):\]–-]+(?:\s+(.+))?)?")
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import orjson
 
-from ..core import Rejected, Row, UsageError
-from ..sources.record import Record, column_name
-from ..sources.source import Part, read_records
-from ..sources.tables import cell_text
+from ...core import Rejected, Row, UsageError
+from ..choices import LETTERS, new_question
+from ..decode import TextFile
+from ..record import Record, column_name
+from ..source import Part, read_records
+from ..tables import cell_text, is_table
 from .keys import KeyColumn
-from .question import LETTERS, new_question
-from .settings import MedicalSettings
 
 STEMS = ("question", "question_text", "question_stem", "stem", "prompt", "questions", "vignette")
 LEADS = ("vignette", "case", "clinical_case", "scenario", "stem", "context")  # come before the question proper
@@ -38,10 +38,17 @@ _LABEL = re.compile(r"\s*\(?([A-Za-z])[.):]\s+")
 _KEY_LIKE = re.compile(r"\s*\(?([A-Ja-j]|\d)[.)]?\s*")
 
 
-def read_table(part: Part, settings: MedicalSettings) -> Iterator[Row | Rejected]:
-    stems = (column_name(settings.column),) if settings.column else STEMS
-    keys = (column_name(settings.key_column),) if settings.key_column else KEYS
-    names = frozenset([*stems, "correct_answer", "answer", "option_a", *(keys if settings.key_column else ())])
+def is_bank(file: TextFile) -> bool:
+    """A `.txt` that is really a table, such as Excel's tab-separated "Unicode Text"."""
+    return is_table(file, frozenset(STEMS))
+
+
+def read_bank(
+    part: Part, *, column: str | None = None, key_column: str | None = None, key_base: int | None = None
+) -> Iterator[Row | Rejected]:
+    stems = (column_name(column),) if column else STEMS
+    keys = (column_name(key_column),) if key_column else KEYS
+    names = frozenset([*stems, "correct_answer", "answer", "option_a", *(keys if key_column else ())])
     records = list(read_records(part, names))
     if any("1" in record.fields and names.isdisjoint(record.fields) for record in records[:1]):
         records = _name_columns(records)
@@ -55,7 +62,7 @@ def read_table(part: Part, settings: MedicalSettings) -> Iterator[Row | Rejected
             )
     options = [_options(record.fields) for record in records]
     first = next((labels[0][0] for record in sound if (labels := _option_columns(tuple(record.fields)))), "")
-    base = settings.key_base if settings.key_base is not None else int(first) if first in ("0", "1") else None
+    base = key_base if key_base is not None else int(first) if first in ("0", "1") else None
     columns = [KeyColumn(name, records, options, base) for name in keys if name in present]
     for at, record in enumerate(records):
         if record.fault:
