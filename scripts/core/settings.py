@@ -25,7 +25,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     path_keys: ClassVar[tuple[str, ...]] = ("source", "exclude")  # relative to the TOML file that gives them
     # For a release that is older than a setting: the value that does what was done then.
-    before_added: ClassVar[dict[str, Any]] = {"check_replies": False, "check_private_data": False}
+    before_added: ClassVar[dict[str, Any]] = {"check_replies": False, "check_private_data": False, "read_as_is": True}
 
     source: Paths = Field(default=[], exclude=True)
     exclude: Paths = Field(default=[], exclude=True)
@@ -37,6 +37,7 @@ class Settings(BaseModel):
     source_split: str = "train"
     source_revision: str | None = None
     column: str | None = None
+    read_as_is: bool = False  # add no choices or passage to a question, and remove no template or placeholder
     encoding: str | None = None
     language: str = "en"
 

@@ -1,4 +1,4 @@
-"""JSON Lines, or one JSON document holding a list. Either turns up under either suffix."""
+"""JSON Lines, or one JSON document holding a list or a table. Either turns up under either suffix."""
 
 import io
 from collections.abc import Iterator
@@ -39,11 +39,33 @@ def read_json(file: TextFile, names: frozenset[str]) -> Iterator[Record]:
 def _items(document: Any, names: frozenset[str]) -> list[Any]:
     if isinstance(document, list):
         return document
+    if isinstance(document, dict) and (rows := _table_rows(document, names)):
+        return rows
     if isinstance(document, dict) and names.isdisjoint(map(column_name, document)):
         lists = [value for value in document.values() if isinstance(value, list) and value]
         if len(lists) == 1:  # a wrapper such as {"data": [...]}
             return lists[0]
     return [document]
+
+
+def _table_rows(document: dict[str, Any], names: frozenset[str]) -> list[Any]:
+    """A table as pandas saves it: by column, by row id, or with its header apart."""
+    values = list(document.values())
+    has_known_name = not names.isdisjoint(map(column_name, document))
+    header, rows = document.get("columns"), document.get("data")
+    if isinstance(header, list) and isinstance(rows, list):
+        names_of_cells = [str(name) for name in header]
+        return [dict(zip(names_of_cells, row, strict=False)) if isinstance(row, list) else row for row in rows]
+    if values and all(isinstance(value, dict) for value in values):
+        if not has_known_name and not names.isdisjoint(map(column_name, values[0])):
+            return [{"id": row_id} | row for row_id, row in document.items()]
+        is_aligned = all(value.keys() == values[0].keys() for value in values)
+        if is_aligned and (len(values) > 1 or all(map(str.isdigit, values[0]))):
+            return [{name: cells[row_id] for name, cells in document.items()} for row_id in values[0]]
+    are_lists = all(isinstance(value, list) and len(value) == len(values[0]) for value in values)
+    if has_known_name and len(values) > 1 and are_lists and "question" in map(column_name, document):
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    return []
 
 
 def _is_data(line: str) -> bool:

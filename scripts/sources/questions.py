@@ -2,17 +2,17 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
-
-import orjson
 
 from ..core import Rejected, Row, UsageError
 from ..core.row import OTHER_COLUMNS
 from ..text.asking import is_asking
 from ..text.degenerate import is_garbled
+from .cells import unpack
+from .complete import complete
+from .nested import flatten
 from .record import Record, column_name
-from .source import Source, read_records
+from .source import InMemory, Source, read_records
 from .tables import cell_text
 
 # A later group is looked at only when no column of an earlier one is there.
@@ -22,40 +22,55 @@ GROUPS = (
     ("instruction", "question", "questions", "prompt", "query", "質問", "質問文", "問題", "問題文", "設問", "問い"),
     ("input", "text", "problem", "q", "入力"),
 )
-PASSAGES = {"instruction": ("input", "context"), "question": ("context",)}
+OTHER_NAMES = ("problem_text", "question_text", "question_stem", "qtext", "stem", "content")
+INPUTS = {"instruction": ("input", "context"), "question": ("context",)}
 
 
 def read_questions(
-    source: Source, column: str | None = None, remedy: str = "Name its column, or its number, with --set column=NAME"
+    source: Source,
+    column: str | None = None,
+    remedy: str = "Name its column, or its number, with --set column=NAME",
+    *,
+    as_is: bool = False,
 ) -> Iterator[Row | Rejected]:
-    """`remedy` is what to tell the user when a record has no question."""
+    """`remedy` is what to tell the user when a record has no question. `as_is` is the setting `read_as_is`."""
     named = column_name(column) if column else None
-    names = frozenset([named] if named else itertools.chain(*GROUPS))
+    names = frozenset([named] if named else itertools.chain(*GROUPS, OTHER_NAMES[:-2]))
     for part in source.parts():
-        for record in read_records(part, names):
+        records = read_records(part, names)
+        threads: set[str] = set()
+        for record in records if as_is else flatten(records, may_split=not isinstance(part, InMemory)):
             try:
                 if record.fault:
                     raise ValueError(record.fault)
-                yield {"question": _question(record, named, remedy), OTHER_COLUMNS: record.columns or record.fields}
+                found = named or _find_column(record)
+                texts = _texts(record, found, remedy)
+                question = _join(texts if as_is else complete(record, found, texts, threads, found in CONVERSATIONS))
+                yield {"question": question, OTHER_COLUMNS: record.columns or record.fields}
             except ValueError as fault:
                 yield Rejected("unreadable", f"{record.where}: {fault}.")
+            except Rejected as rejected:
+                yield rejected
 
 
-def _question(record: Record, named: str | None, remedy: str) -> str:
+def _texts(record: Record, column: str, remedy: str) -> list[str]:
+    """The question, then its inputs."""
     fields = record.fields
-    column = named or _find_column(record)
     if column not in fields:
         seen = ", ".join(str(value)[:30] if name.isdigit() else name for name, value in list(fields.items())[:12])
         raise ValueError(f"no question found among: {seen}. {remedy}")
     value = fields[column]
-    if isinstance(value, str) and (column in CONVERSATIONS or value.startswith('[{"')):
-        with suppress(orjson.JSONDecodeError):  # a conversation saved in a cell
-            value = orjson.loads(value) if value.lstrip().startswith("[") else value
+    if isinstance(value, str) and (column in CONVERSATIONS or value.startswith(('[{"', "[{'"))):
+        value = turns if isinstance(turns := unpack(value), list) else value  # a conversation saved in a cell
     texts = [_first_user_turn(value) if isinstance(value, list) else value]
-    texts += [fields.get(name) for name in PASSAGES.get(column, ()) if isinstance(fields.get(name), str)]
+    texts += [fields.get(name) for name in INPUTS.get(column, ()) if isinstance(fields.get(name), str)]
     if isinstance(texts[0], dict | list | bytes):
         raise ValueError(f'"{column}" holds no text')
-    question = "\n\n".join(filter(None, (cell_text(text).strip() for text in texts)))
+    return [cell_text(text).strip() for text in texts]
+
+
+def _join(texts: list[str]) -> str:
+    question = "\n\n".join(filter(None, texts))
     if is_garbled(question):
         raise ValueError("the text is garbled. If the file's encoding was misjudged, name it with --set encoding=NAME")
     return question
@@ -73,7 +88,7 @@ def _find_column(record: Record) -> str:
         if found:
             return max(found, key=lambda name: bool(fields[name]))
     if len(fields) != 1:
-        return next((name for group in GROUPS for name in group if name in fields), "")
+        return next((name for name in itertools.chain(*GROUPS, OTHER_NAMES) if name in fields), "")
     ((name, value),) = fields.items()
     if record.may_be_header and isinstance(value, str) and not is_asking(value):
         raise UsageError(

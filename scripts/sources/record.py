@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 _UNSEEN = re.compile(r"[\x00\x1b\u200b\ufeff](?:(?<=\x1b)\[[\d;]*m)?")  # NUL, colour codes, zero-width spaces
+# What quiz sites add to the headers of their templates, as in "Answer 1 - max 75 characters".
+_HINT = re.compile(r"\((?:s|optional|required|only [^)]{1,60})\)| - (?:max \d|choose ).*")
 
 
 @dataclass(slots=True)
@@ -34,4 +36,5 @@ def to_record(where: str, value: Any) -> Record:
 @lru_cache(maxsize=4096)
 def column_name(header: str) -> str:
     """`Option A`, ` option_a` and `OPTION-A:` are one name."""
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
+    name = _HINT.sub("", unicodedata.normalize("NFKC", header).casefold())
+    return re.sub(r"[\W_]+", "_", name.replace("question #", "question no")).strip("_")

@@ -11,7 +11,10 @@ from .source import Source
 def read_rows(recipe: Recipe[Any], source: Source, settings: Settings) -> Iterator[Row | Rejected]:
     """Every row of the source, or an error if none can be read."""
     unreadable: list[Rejected] = []
-    rows = iter(recipe.read(source, settings) if recipe.read else read_questions(source, settings.column))
+    if recipe.read:
+        rows = iter(recipe.read(source, settings))
+    else:
+        rows = read_questions(source, settings.column, as_is=settings.read_as_is)
     for row in rows:
         if not isinstance(row, Rejected):
             yield from unreadable

@@ -18,13 +18,16 @@ HEAD = 30  # rows searched for the header
 Line = tuple[int, list[str] | None]  # a row's number and its cells; None where its quotes are broken
 
 
-def is_table(file: TextFile, names: frozenset[str]) -> bool:
-    """Whether a `.txt` file holds tab-separated cells under a header."""
+def is_table(file: TextFile, names: frozenset[str], fewest_columns: int = 2) -> bool:
+    """Whether a `.txt` file holds tab-separated cells: under a known header, or at least four in every row."""
     if file.suffix != ".txt":
         return False
+    csv.field_size_limit(MAX_LINE)
     head = list(itertools.islice(_split(itertools.islice(file.lines(), 2000), "\t"), HEAD))
-    header = _find_header(head, names)
-    return header is not None and _filled(head[header][1]) > 1
+    widths = [len(cells or ()) for _, cells in head]
+    if (header := _find_header(head, names)) is not None and _filled(head[header][1]) >= fewest_columns:
+        return sum(width >= fewest_columns for width in widths[header + 1 :]) * 2 > len(widths[header + 1 :])
+    return len(set(widths)) == 1 and all(_filled(cells) >= 4 for _, cells in head)
 
 
 def read_csv(file: TextFile, names: frozenset[str]) -> Iterator[Record]:
