@@ -13,6 +13,8 @@ import orjson
 
 from ..core import Settings, UsageError
 from .decode import TextFile
+from .documents import DOCUMENTS as DOCUMENTS
+from .documents import read_lines
 from .json_files import read_json
 from .origin import InputFile, Origin
 from .record import Record, to_record
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
     from datasets import Dataset
 
 JSON, CSV, SHEETS = (".jsonl", ".json", ".ndjson"), (".csv", ".tsv"), (".xlsx", ".xlsm", ".xls", ".ods")
-DOCUMENTS = (".txt", ".md", ".markdown", ".pdf")
 SUFFIXES = (*JSON, *CSV, *SHEETS, ".parquet", *DOCUMENTS)
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -133,8 +134,14 @@ def read_records(part: Part, names: frozenset[str]) -> Iterator[Record]:
         return read_spreadsheet(part.path, names)
     if part.suffix == ".parquet":
         return _read_parquet(part.path)
-    if part.suffix == ".pdf":
-        raise UsageError(f"{part.path.name}: a PDF can be read only as a question book, by medical-sba.")
+    if part.suffix in (".pdf", ".gift"):
+        raise UsageError(f"{part.path.name}: this format can be read only as a question book, by medical-sba.")
+    if part.suffix == ".docx":
+        return (
+            Record(f"{part.path.name}, paragraph {line.number}", {"text": line.text}, line.fault)
+            for line in read_lines(part)
+            if not line.heading
+        )
     lines = enumerate(part.lines(), 1)
     return (Record(f"{part.path.name}, line {number}", {"text": line}) for number, line in lines if line.strip())
 

@@ -20,10 +20,15 @@ def open_exclusion(spec: str, language: str) -> Source:
 
 def exclude_step(recipe: Recipe[Any], settings: Settings, sources: list[Source]) -> Step[Any]:
     known = [(source.name, *question) for source in sources for question in _questions(recipe, source)]
+    if not recipe.read and not settings.read_as_is:  # also as a build reads them: with choices, without a template
+        read = ((source.name, *row) for source in sources for row in enumerate(read_questions(source)))
+        known += [(name, at, row["question"]) for name, at, row in read if not isinstance(row, Rejected)]
     overlap = Overlap([text for _, _, text in known], settings.exclude_overlap)
 
     def exclude(row: Row, _: Settings) -> Outcome:
-        at = next(overlap.matches(recipe.question(row)), None)
+        question = recipe.question(row)
+        forms = dict.fromkeys((question, question.partition("\n\nA. ")[0]))  # with and without its choices
+        at = next((at for form in forms for at in overlap.matches(form)), None)
         return None if at is None else Rejected("contaminated", f"Overlaps row {known[at][1]} of {known[at][0]}.")
 
     return Step("exclude", exclude)
@@ -34,12 +39,12 @@ def _questions(recipe: Recipe[Any], source: Source) -> Iterator[tuple[int, str]]
     try:
         rows = [
             row if isinstance(row, Rejected) else recipe.question(row)
-            for row in read_rows(recipe, source, recipe.settings())
+            for row in read_rows(recipe, source, recipe.settings(read_as_is=True))
         ]
     except UsageError:
         rows = []
     if not rows or any(isinstance(row, Rejected) for row in rows):
-        read = read_questions(source, remedy='Its questions belong in a column "question"')
+        read = read_questions(source, remedy='Its questions belong in a column "question"', as_is=True)
         rows = [row if isinstance(row, Rejected) else row["question"] for row in read]
     for at, row in enumerate(rows or [Rejected("unreadable", f"{source.name} holds no rows.")]):
         if isinstance(row, Rejected):

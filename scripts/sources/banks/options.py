@@ -11,9 +11,8 @@ from ..record import column_name
 from ..tables import cell_text
 from .labels import split_options, strip_labels
 
-LISTS = ("options", "choices", "answers", "answer_choices", "answer_options", "answeroptions", "choice", "candidates")
-MORE_LISTS = ("alternatives", "endings", "mc1_targets", "target_scores", "選択肢", "选项")
-_LIST_NAMES = (*LISTS, *MORE_LISTS)
+LISTS: tuple[str, ...] = ("options", "choices", "answers", "answer_choices", "answer_options", "answeroptions")
+LISTS += ("choice", "candidates", "alternatives", "endings", "mc1_targets", "target_scores", "選択肢", "选项")
 _COLUMN = re.compile(
     r"(?:op|opt|option|choice|answer|mc_answer|ending|選択肢|选项|گزینه)_?([a-j]|\d\d?)"
     r"|(?:option|choice)_([k-z])|([a-j]|\d)"
@@ -62,7 +61,7 @@ def from_distractors(fields: dict[str, Any], right: str) -> Options:
 def option_columns(names: tuple[str, ...]) -> tuple[list[str], list[tuple[str, str]], list[str]]:
     """Columns that list all options; those that hold one, each with its label; those that hold wrong answers."""
     single = sorted((found[found.lastindex or 0], name) for name in names if (found := _COLUMN.fullmatch(name)))
-    return [name for name in _LIST_NAMES if name in names], single, list(filter(_WRONG_COLUMN.fullmatch, names))
+    return [name for name in LISTS if name in names], single, list(filter(_WRONG_COLUMN.fullmatch, names))
 
 
 def _from_cell(cell: Any) -> Options:
