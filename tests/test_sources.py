@@ -6,6 +6,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import docx
 import openpyxl
 import pyarrow.parquet
 import pytest
@@ -14,6 +15,9 @@ from hypothesis import strategies as st
 
 import rowsmith
 from rowsmith.core.errors import UsageError
+from rowsmith.recipes import find_recipe
+from rowsmith.sources.source import open_source
+from rowsmith.steps.exclude import exclude_step
 
 QUESTIONS = ["富士山の高さは？", '「侘び」と"寂び"の違い, 教えて;\n二行目です。', "NA", "007", "1/2", "2024-01-02"]
 
@@ -163,3 +167,97 @@ def test_no_bytes_crash_a_reader(content, suffix):
             assert all(isinstance(row, str) for row in read(write(f"{folder}/a.{suffix}", content)))
         except UsageError as error:
             assert f"a.{suffix}" in str(error)
+
+
+CASES = Path(__file__).with_name("sources")  # model-written
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("18-templated-text.jsonl", ["日本で一番広い湖は？"]),
+        ("19-message-rows.jsonl", ["虹はなぜ七色に見えるのですか？", "not_opening_turn", "not_opening_turn"]),
+        (
+            "20-placeholder-input.jsonl",
+            ["虹ができる理由を説明してください。", "月が満ち欠けする理由を説明してください。"],
+        ),
+        ("21-choices-dropped.jsonl", ["次のうち、哺乳類はどれか。\n\nA. サメ\nB. イルカ\nC. マグロ"]),
+    ],
+)
+def test_a_question_gets_what_it_needs_and_nothing_else(name, expected):
+    rows = rowsmith.inspect("knowledge-qa", CASES / name)
+    assert [row.reason if isinstance(row, rowsmith.Rejected) else row["question"] for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<s>[INST] <<SYS>>\n丁寧に。\n<</SYS>>\n\n{} [/INST] 答え</s>",
+        "<|im_start|>system\n丁寧に。<|im_end|>\n<|im_start|>user\n{}<|im_end|>\n<|im_start|>assistant\n答え",
+        "### Human: {}### Assistant: 答え### Human: 続きは？",
+        "Below is a task.\n\n### Instruction:\n{}\n\n### Input:\nN/A\n\n### Response:\n答え",
+        "\n\nHuman: {}\n\nAssistant: 答え",
+        "{}",
+    ],
+)
+def test_a_template_and_its_answer_are_removed(template):
+    assert read(write("a.jsonl", as_lines({"text": template.format(q)} for q in QUESTIONS))) == QUESTIONS
+
+
+def test_accepted_answers_and_replies_are_not_taken_for_choices():
+    rows = [
+        {"question": "山とは？", "answers": {"text": ["峰", "岳", "丘"], "answer_start": [1, 2, 3]}},
+        {"question": "川とは？", "answer_a": "流れ", "answer_b": "水路", "label": "a"},
+    ]
+    assert read(write("a.jsonl", as_lines(rows))) == ["山とは？", "川とは？"]
+
+
+def test_a_passage_stays_with_its_questions():
+    rows = [
+        {"paragraphs": [{"context": "本文", "qas": [{"question": "誰が？"}, {"question": "いつ？"}]}]},
+        {"text": "本文", "question": "どれ？", "choice0": "山", "choice1": "川"},
+    ]
+    assert read(write("a.jsonl", as_lines(rows))) == [
+        "誰が？\n\n本文",
+        "いつ？\n\n本文",
+        "本文\n\nどれ？\n\nA. 山\nB. 川",
+    ]
+
+
+def test_read_as_is_changes_no_question():
+    assert read(CASES / "21-choices-dropped.jsonl", read_as_is=True) == ["次のうち、哺乳類はどれか。"]
+    assert read(CASES / "20-placeholder-input.jsonl", read_as_is=True)[1].endswith("N/A")
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"question": {"0": "山とは？", "1": "川とは？"}},
+        {"7": {"question": "山とは？"}, "9": {"question": "川とは？"}},
+        {"columns": ["question"], "index": [0, 1], "data": [["山とは？"], ["川とは？"]]},
+        {"id": [1, 2], "question": ["山とは？", "川とは？"]},
+        {"questions": ["山とは？", "川とは？"]},
+        {"keywords": ["地理"], "examples": [{"input": "山とは？"}, {"input": "川とは？"}]},
+    ],
+)
+def test_a_json_table_is_read_in_each_orientation(document):
+    assert read(write("a.json", json.dumps(document))) == ["山とは？", "川とは？"]
+
+
+def test_a_word_file_has_a_question_a_paragraph():
+    document = docx.Document()
+    document.add_heading("地理")
+    for question in ("山とは？", "", "川とは？"):
+        document.add_paragraph(question)
+    document.save("a.docx")
+    assert read("a.docx") == ["山とは？", "川とは？"]
+
+
+@pytest.mark.parametrize("is_bare", [(True, False), (False, True)])
+def test_a_question_is_excluded_with_or_without_its_choices(is_bare):
+    bare = {"question": "湖はどれ？"}
+    for name, flag in zip(("a.jsonl", "eval.jsonl"), is_bare, strict=True):
+        write(name, as_lines([bare if flag else bare | {"choices": ["琵琶湖", "富士山", "利根川", "佐渡島"]}]))
+    recipe = find_recipe("knowledge-qa")
+    step = exclude_step(recipe, recipe.settings(), [open_source(["eval.jsonl"])])
+    assert step.function({"question": read("a.jsonl")[0]}, recipe.settings()).reason == "contaminated"

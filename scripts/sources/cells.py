@@ -21,7 +21,8 @@ PASSAGES: tuple[str, ...] = (
     "flores_passage",
     "article",
 )
-PASSAGES += ("paragraph", "story", "premise", "本文", "文章")
+PASSAGES += ("paragraph", "story", "premise", "body", "本文", "文章")
+CASES = ("vignette", "case", "clinical_case", "scenario")  # what a clinical question is about
 IMAGES = frozenset(
     f"{kind}{end}"
     for kind in ("image", "img", "figure", "picture", "question_image", "has_image", "画像")

@@ -6,7 +6,7 @@ from ..core import Rejected
 from .banks.columns import KEYS, OTHER_KEYS
 from .banks.labels import split_options
 from .banks.options import find_options, option_columns
-from .cells import IMAGES, PASSAGES, find_image, is_placeholder, passage_text
+from .cells import CASES, IMAGES, PASSAGES, find_image, is_placeholder, passage_text
 from .choices import LETTERS, prompt_of
 from .record import Record, column_name
 from .tables import cell_text
@@ -18,7 +18,8 @@ THREAD_IDS = ("conversation_id", "message_tree_id", "thread_id", "dialogue_id", 
 USER_ROLES = ("user", "human", "prompter")
 OTHER_ROLES = ("assistant", "gpt", "model", "bot", "system", "tool")
 _KEYS = frozenset((*KEYS, *OTHER_KEYS))
-_ADDING = frozenset(("role", "from", "text_only", *IMAGES, *PASSAGES))
+_PASSAGES = (*PASSAGES, *(name for name in CASES if name != "case"))  # outside medicine, `case` is often a number
+_ADDING = frozenset(("role", "from", "text_only", *IMAGES, *_PASSAGES))
 
 
 def complete(record: Record, column: str, texts: list[str], threads: set[str], is_chat: bool) -> list[str]:
@@ -32,11 +33,14 @@ def complete(record: Record, column: str, texts: list[str], threads: set[str], i
     if not _ADDING.isdisjoint(fields):
         if fault := _find_later_turn(record, column, threads) or find_image(record):
             raise fault
-        passages = (passage_text(fields[name]) for name in PASSAGES if name in fields and name != column)
+        passages = (passage_text(fields[name]) for name in _PASSAGES if name in fields and name != column)
         if not is_chat:
             inputs += [text for text in passages if text not in question and text not in inputs][:1]
     if not question or is_chat or not (choices := _choices(fields)):
         return [question, *inputs]
+    # Beside choices, a `text` is what the question is about. Elsewhere it is as likely to hold the answer.
+    if not inputs and column != "text" and question not in (text := passage_text(fields.get("text"))):
+        inputs = [text]
     if all(choice in question for choice in choices) and split_options(question)[1]:
         return [*inputs, question]
     return [*inputs, prompt_of({"stem": question, "options": dict(zip(LETTERS, choices, strict=False))})]
@@ -51,7 +55,7 @@ def _choices(fields: dict[str, Any]) -> list[str]:
     if options.column.isdigit():  # a table without a header
         return []
     # Such columns also hold accepted answers or models' replies, which must stay out of the question.
-    if options.column.startswith(("answer", "candidates")) or len(options.column) == 1:
+    if options.column.startswith(("ans", "candidates")) or len(options.column) == 1:
         is_keyed = options.marked is not None or not _KEYS.isdisjoint(fields)
         return texts if len(texts) > 2 and is_keyed else []
     return texts if len(texts) > 1 else []

@@ -43,6 +43,8 @@ def _items(document: Any, names: frozenset[str]) -> list[Any]:
         return rows
     if isinstance(document, dict) and names.isdisjoint(map(column_name, document)):
         lists = [value for value in document.values() if isinstance(value, list) and value]
+        if len(lists) > 1:  # the others may be keywords or the like
+            lists = [items for items in lists if isinstance(items[0], dict)]
         if len(lists) == 1:  # a wrapper such as {"data": [...]}
             return lists[0]
     return [document]

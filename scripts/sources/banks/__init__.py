@@ -13,7 +13,7 @@ from ..nested import flatten
 from ..record import Record, column_name
 from ..source import InMemory, Part, read_records
 from ..tables import cell_text, is_table
-from .columns import CHAPTERS, EXPLANATIONS, IDS, KEYS, LEADS, NUMBERS, OTHER_KEYS, STEMS, name_columns
+from .columns import CHAPTERS, EXPLANATIONS, IDS, KEYS, LEADS, NUMBERS, OTHER_KEYS, OTHER_STEMS, STEMS, name_columns
 from .keys import KeyColumn, marked_key
 from .labels import split_options, without_bare_labels, without_copy
 from .options import Options, find_options, from_distractors, option_columns
@@ -43,7 +43,8 @@ def read_bank(
     def among(wanted: tuple[str, ...] | list[str]) -> list[str]:
         return [name for name in wanted if name in present]
 
-    if not (stem_names := among(stems) or among(() if column else ("text",))):
+    # An `input` beside an `instruction` is only a part of the question.
+    if not (stem_names := among(stems) or among(() if column or "instruction" in present else OTHER_STEMS)):
         _refuse(records, stems[0], "column")
     keys = among(named_key) if named_key else among(KEYS) or among(OTHER_KEYS)
     read = [_stem_and_options(record, stem_names, keys) for record in records]

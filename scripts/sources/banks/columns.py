@@ -3,6 +3,7 @@
 import re
 
 from ...core import UsageError
+from ..cells import CASES
 from ..choices import LETTERS
 from ..record import Record
 from ..tables import cell_text
@@ -16,7 +17,8 @@ STEMS = _names(
     "question question_text question_stem stem prompt questions vignette problem_text qtext questiontext problem "
     "query 問題 問題文 質問 設問 问题 题目 题干 문제 سوال سؤال pregunta pergunta frage domanda вопрос"
 )
-LEADS = _names("vignette case clinical_case scenario stem")  # come before the question proper
+OTHER_STEMS = ("text", "input")  # looked at only when none of those is there
+LEADS = (*CASES, "stem")  # come before the question proper
 KEYS = _names(
     "answer_idx answer_index cop correct_key answer_key answerkey key correct_answer correctanswer correct_option "
     "correct_choice right_answer correct answer ans label"

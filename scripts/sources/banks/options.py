@@ -14,7 +14,7 @@ from .labels import split_options, strip_labels
 LISTS: tuple[str, ...] = ("options", "choices", "answers", "answer_choices", "answer_options", "answeroptions")
 LISTS += ("choice", "candidates", "alternatives", "endings", "mc1_targets", "target_scores", "選択肢", "选项")
 _COLUMN = re.compile(
-    r"(?:op|opt|option|choice|answer|mc_answer|ending|選択肢|选项|گزینه)_?([a-j]|\d\d?)"
+    r"(?:op|opt|option|choice|answer|ans|mc_answer|ending|選択肢|选项|گزینه)_?([a-j]|\d\d?)"
     r"|(?:option|choice)_([k-z])|([a-j]|\d)"
 )
 _WRONG_COLUMN = re.compile(r"(?:distractor|(?:incorrect|wrong)_?answer)(?:s|_?\d)?")
