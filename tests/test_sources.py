@@ -139,7 +139,7 @@ def test_a_broken_line_is_named_and_costs_only_its_row(name, content):
         ("a.parquet", b"text", "cannot be read as Parquet"),
         ("a.xlsx", b"text", "cannot be read as a spreadsheet"),
         ("a.csv.gz", b"text", "cannot be read"),
-        ("a.docx", b"text", "no known format"),
+        ("a.rtf", b"text", "no known format"),
         ("a.txt", b"x" * 10_000_001, "longer than the limit"),
         ("a.txt.gz", gzip.compress((b" " * 999_999 + b"\n") * 101, 1), "unpacks to over"),
     ],
@@ -260,4 +260,4 @@ def test_a_question_is_excluded_with_or_without_its_choices(is_bare):
         write(name, as_lines([bare if flag else bare | {"choices": ["琵琶湖", "富士山", "利根川", "佐渡島"]}]))
     recipe = find_recipe("knowledge-qa")
     step = exclude_step(recipe, recipe.settings(), [open_source(["eval.jsonl"])])
-    assert step.function({"question": read("a.jsonl")[0]}, recipe.settings()).reason == "contaminated"
+    assert step.run({"question": read("a.jsonl")[0]}, recipe.settings()).reason == "contaminated"
