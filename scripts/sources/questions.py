@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ..core import Rejected, Row, UsageError
@@ -78,8 +79,8 @@ def _join(texts: list[str]) -> str:
 
 def _find_column(record: Record) -> str:
     fields = record.fields
-    for group in GROUPS:
-        found = [name for name in group if fields.get(name) is not None]
+    for group in _groups_among(tuple(fields)):
+        found = [name for name in group if fields[name] is not None]
         if len(found) > 1 and len(filled := [name for name in found if fields[name]]) > 1:
             if any(fields[name] != fields[filled[0]] for name in filled):
                 choices = " or ".join(f"--set column={name}" for name in filled)
@@ -96,6 +97,11 @@ def _find_column(record: Record) -> str:
             "question, or give it as the column's name."
         )
     return name
+
+
+@lru_cache(maxsize=64)
+def _groups_among(columns: tuple[str, ...]) -> list[list[str]]:
+    return [found for group in GROUPS if (found := [name for name in group if name in columns])]
 
 
 def _first_user_turn(turns: list[Any]) -> Any:

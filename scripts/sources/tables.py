@@ -72,6 +72,8 @@ def read_spreadsheet(path: Path, names: frozenset[str]) -> Iterator[Record]:
 
 def cell_text(value: object) -> str:
     """A typed cell as a person would have typed it."""
+    if isinstance(value, str):
+        return tidy(value)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
     return "" if value is None else f"{value:.15g}" if isinstance(value, float) else tidy(str(value))
