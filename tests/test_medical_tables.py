@@ -184,9 +184,9 @@ def test_options_and_keys_are_found_however_they_are_nested(row):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        *(({"answer": key}, "several_keys") for key in (["a", "c"], "A, C", "AC", "1,3", "['A', 'C']", "A and C")),
-        ({"answer": "A", "label": ["A", "C"]}, "several_keys"),
-        ({"options": [{"text": text, "correct": True} for text in OPTIONS]}, "several_keys"),
+        *(({"answer": key}, "select_several") for key in (["a", "c"], "A, C", "AC", "1,3", "['A', 'C']", "A and C")),
+        ({"answer": "A", "label": ["A", "C"]}, "select_several"),
+        ({"options": [{"text": text, "correct": True} for text in OPTIONS]}, "select_several"),
         ({"images": [{"image_path": "a.png"}]}, "needs_figure"),
         ({"text_only": False}, "needs_figure"),
         ({"options": ["B. Gout", "A. Asthma"]}, "unreadable"),

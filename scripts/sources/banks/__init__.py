@@ -124,7 +124,7 @@ def _agreed_key(where: str, options: Options, keys: list[int | Rejected]) -> int
         # Options that were gathered from a right answer and wrong ones have no letters for a key to name.
         keys = [marked_key(where, options.marked), *(keys if options.column else ())]
     faults = [key for key in keys if isinstance(key, Rejected)]
-    if several := next((fault for fault in faults if fault.reason == "several_keys"), None):
+    if several := next((fault for fault in faults if fault.reason == "select_several"), None):
         return several
     found = {key for key in keys if isinstance(key, int)}
     if len(found) > 1:

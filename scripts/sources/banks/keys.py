@@ -35,7 +35,7 @@ class KeyColumn:
         if cell in ("", "-1"):
             return marked_key(where, [])
         if not readings and (len(keys) > 1 or _SEVERAL.fullmatch(comparable(cell))):
-            return Rejected("several_keys", f'{where}: the key "{cell[:40]}" names more than one option.')
+            return Rejected("select_several", f'{where}: the key "{cell[:40]}" names more than one option.')
         if not readings:
             last = LETTERS[min(len(options.texts), len(LETTERS)) - 1]
             return Rejected("key_out_of_range", f'{where}: the key is "{cell[:40]}" but the options are A to {last}.')
@@ -70,7 +70,7 @@ class KeyColumn:
 def marked_key(where: str, marked: list[int]) -> int | Rejected:
     """The key of a question whose options say which of them are right."""
     if len(marked) > 1:
-        return Rejected("several_keys", f"{where}: {len(marked)} options are marked as right.")
+        return Rejected("select_several", f"{where}: {len(marked)} options are marked as right.")
     return marked[0] if marked else Rejected("missing_key", f"{where}: there is no key.")
 
 
