@@ -1,0 +1,40 @@
+"""Divide the questions into chapters, at headings and wherever their numbers start again."""
+
+from .pieces import HEADINGS, Piece, looks_like_title
+from .question import Chapter, Question
+
+
+def assign_chapters(pieces: list[Piece], questions: list[Question]) -> None:
+    chapter, floor, highest = None, 0, 0
+    for question in questions:
+        restarts = chapter is None or 0 < question.number <= highest
+        new, question.begin = _chapter_before(pieces, floor, question, None if restarts else chapter)
+        highest = max(highest if new is chapter else 0, question.number)
+        question.chapter = chapter = new
+        floor = question.stop
+
+
+def _chapter_before(pieces: list[Piece], floor: int, question: Question, current: Chapter | None) -> tuple[Chapter, int]:
+    """A question's chapter, and where its heading starts. `current` is None if a new chapter must begin."""
+    start = question.begin
+    if pieces[start].style == "q:type":
+        return Chapter(pieces[start].rest), start
+    headings: list[int] = []
+    for at in range(floor, start):
+        if pieces[at].kind == "answers":
+            headings.clear()
+        elif pieces[at].kind in HEADINGS and (pieces[at].rest or pieces[at].label):
+            headings.append(at)
+    if headings:
+        begin = next((at for at in reversed(headings) if pieces[at].label), headings[-1])
+        if current and current.is_named_by(pieces[begin]):
+            return current, begin
+        below = pieces[begin + 1]
+        is_title = below.kind in ("text", "chapter") and looks_like_title(below.text)
+        return Chapter(pieces[begin].rest or (below.text if is_title else ""), pieces[begin].label), begin
+    above = next((at for at in range(start - 1, floor - 1, -1) if pieces[at].kind != "questions"), start)
+    title = pieces[above].text
+    is_titled = above < start and pieces[above].kind == "text" and looks_like_title(title) and not title[-1].isdigit()
+    if not current or (is_titled and title.isupper() and len(title) > 5):
+        return (Chapter(title), above) if is_titled else (Chapter(), start)
+    return current, start

@@ -1,0 +1,144 @@
+"""What a line of a book looks like by itself: a numbered line, an option, an answer line, a heading or plain text."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ..documents.line import Line
+
+Kind = Literal["text", "number", "letter", "key", "note", "chapter", "questions", "answers"]
+HEADINGS = ("chapter", "questions", "answers")
+ALPHABETS = ("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", "ＡＢＣＤＥ", "ａｂｃｄｅ", "アイウエオ", "①②③④⑤")
+PLACES = {label: at for labels in (*ALPHABETS, ("الف", "ب", "ج", "د")) for at, label in enumerate(labels, 1)}
+LABEL = "[A-Za-zＡ-Ｅａ-ｅアイウエオ①-⑤]|الف|[بجد]"
+BOX, BULLET, BARE = "[ ]", "-", "A "  # the styles of options that have no label, or no punctuation after it
+
+_NUMBER = re.compile(
+    r"(?P<word>(?:new )?question(?: no| number| id)?|ques|que|q(?:\.? ?no)?|case|mcq|sba|item|problem|pregunta|frage"
+    r"|quest[ãa]o|問題?|第(?=\d+問)|س[وؤ]ال)\s*[.#:-]?\s*#?(?:\d+\.)?(?P<named>\d{1,5})問?"
+    r"(?: of \d+)?(?:\s*[.):：．–—-]+(?!\d)\s*|\s+|$)(?:topic \d+$)?"
+    r"|(?P<answer>answer|ans\.?|solution|(?-i:A)(?=\d+[.:]))\s*(?:to )?(?:question |q)?(?P<answered>\d{1,5})"
+    r"\s*(?:[.):–—-]\s*|$)"
+    r"|(?:_+ ?)?(?P<open>[(\[（#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）．、-])"
+    r"(?:\s+|$|(?=(?-i:[A-Z](?:[A-Za-z ]|$)|\([A-Za-z]\)))|(?<=[）．、]))"
+    r"|\d{1,2}[.-](?P<dotted>\d{1,3})[.)]?\s+(?=(?-i:[A-Z(]))"
+    r"|(?P<spaced>\d{1,4})(?:\s+(?=(?-i:[A-Z](?:[a-z \t.:)]|$)|\([A-Za-z]\)))|\t)",
+    re.IGNORECASE,
+)
+_UNNUMBERED = re.compile(r"(?:question(?: type)?|q)\s*:\s*|question$|q\.\s+", re.IGNORECASE)
+_TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅*]\ufe0f?"
+_LETTER = re.compile(
+    rf"(?:[-•○◯] )?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?(?P<open>[(\[（])?(?P<label>{LABEL})"
+    r"(?:(?P<close>\.\)| ?[)\]）．、])\.?\s*|(?P<stop> ?[.:])(?:\s+|$|(?=[A-Z][A-Za-z ]|[\d$]|[a-z]{3}))"
+    r"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤])))"
+)
+_BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
+KEY = re.compile(
+    r"[(\[✅✔✓👉➡•-]?\ufe0f? ?(?:the )?(?:(?:correct|right|best|suggested) )?"
+    r"(?:answer(?:\(s\))?|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct|sol(?:ution)?"
+    r"|respuesta(?: correcta)?|réponse|resposta|antwort|正解|正答|解答|答え?|(?:پاسخ|جواب)(?: صحیح| درست)?)"
+    r"(?: (?:is|are)\b:?|\s*[:：.=»→–—-]+|(?= (?-i:\(?[A-J]\)?\.?$|\([A-Ja-j1-9]\))))\s*",
+    re.IGNORECASE,
+)
+_KEY_ALONE = ("answer", "correct answer", "show answer", "view answer", "reveal answer")
+_ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
+_CHAPTER = re.compile(rf"(?:chapter|section|part|unit|paper|test|quiz)\s+({_ORDINAL})\b[\s.:–—-]*(.*)", re.IGNORECASE)
+_SECTION = re.compile(
+    r"(?:(?P<before>.{1,60}?)[\s:–—(-]+)??"
+    r"(?:(?P<answers>answers(?: (?:and|&|with) \w+)?|answer keys?(?: (?:and|&|with) \w+)?|solutions|mark scheme|^key)"
+    r"|questions)\)?(?:\s*(?:[:–—-]|to|for)\s*(?P<after>.{0,60}))?",
+    re.IGNORECASE,
+)
+_HEADING_WORD = re.compile("answer|question|solution|chapter|section|part |unit |paper|test |quiz|key|scheme")
+_SMALL_WORDS = {"and", "of", "the", "in", "to", "for", "with", "&"}
+_NO_TITLE = ("explanation", "options", "rationale", "discussion", "reference", "solution", "choices")
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """A line, or a part of a line that holds several options or answers."""
+
+    text: str
+    line: Line
+    kind: Kind = "text"
+    rest: str = ""  # after the marker; a heading's title
+    style: str = ""  # of its marker, such as `1)` or `(a)`
+    mark: int = 0  # the marker's number; A is 1
+    label: str = ""  # a chapter's number
+    is_ticked: bool = False
+    offset: int = 0  # in its line
+
+    @property
+    def after_gap(self) -> bool:
+        return self.line.after_gap and not self.offset
+
+
+def parse(text: str, line: Line, offset: int = 0) -> Piece:
+    piece = _parse(text, line)
+    piece.offset = offset
+    return piece
+
+
+def looks_like_title(text: str) -> bool:
+    words = text.split()
+    return 0 < len(words) <= 7 and text[0].isupper() and (text[-1].isalnum() or text[-1] == ")")
+
+
+def _parse(text: str, line: Line) -> Piece:
+    if len(text) < 100 and _HEADING_WORD.search(lowered := text.lower()):
+        if lowered in _KEY_ALONE:
+            return Piece(text, line, "key")
+        if heading := _parse_heading(text, line):
+            return heading
+    if found := _NUMBER.match(text):
+        number = found["bare"] or found["named"] or found["answered"] or found["dotted"] or found["spaced"]
+        style = "q" if found["word"] else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
+        style = f"{found['open'] or ''}{style}{(found['close'] or '').strip()}"
+        return Piece(text, line, "number", text[found.end() :], style, int(number))
+    if text[0] in "Qq" and (found := _UNNUMBERED.match(text)):
+        return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
+    if found := KEY.match(text):
+        return Piece(text, line, "key", text[found.end() :])
+    if piece := _parse_option(text, line):
+        return piece
+    if line.heading and looks_like_title(text.lstrip("0123456789.: ")) and not text.lower().startswith(_NO_TITLE):
+        return Piece(text, line, "chapter", text)
+    return Piece(text, line, "text", text)
+
+
+def _parse_option(text: str, line: Line) -> Piece | None:
+    found = _LETTER.match(text)
+    if found and not (found["bare"] is not None and (found["tick"] or found["open"] or found.start("label"))):
+        label, is_bare = found["label"], found["bare"] is not None
+        close = " " if is_bare else (found["close"] or found["stop"] or "-").strip()
+        style = f"{found['open'] or ''}{'a' if label.islower() else 'A'}{close}"
+        is_ticked = bool((found["tick"] or "").strip("[]() ☐"))
+        # A bare label may as well be a word, so its line stays text until a run of options claims it.
+        return Piece(text, line, "text" if is_bare else "letter", text[found.end() :], style, PLACES[label], "", is_ticked)
+    if found := _BOX.match(text):
+        return Piece(text, line, "letter", text[found.end() :], BOX, is_ticked=bool(found[1].strip("[]() ☐")))
+    if text[:2] in ("- ", "• ", "* ", "○ "):
+        return Piece(text, line, "text", text[2:], BULLET)
+    return None
+
+
+def _parse_heading(text: str, line: Line) -> Piece | None:
+    kind: Kind = "chapter"
+    title = text
+    if section := "best answer" not in text.lower() and _SECTION.fullmatch(text):
+        title = (section["before"] or section["after"] or "").strip()
+        is_titled = all(word[0].isupper() or not word[0].isalpha() or word in _SMALL_WORDS for word in title.split())
+        is_item = _NUMBER.match(text) or _LETTER.match(text) or (section["before"] and text.endswith(" questions"))
+        if KEY.match(text) and section["after"]:
+            return None
+        if not line.heading and (not is_titled or text[0].islower() or text[-1] == "." or is_item):
+            return None
+        if text[-1] == "?" or (_NUMBER.match(text) and not section["answers"] and len(text) > 40):
+            return None
+        kind = "answers" if section["answers"] else "questions"
+    chapter = _CHAPTER.fullmatch(title)
+    if chapter and sum(word.islower() and word not in _SMALL_WORDS for word in chapter[2].split()) <= 4:
+        is_plain = title[0].isupper() and not chapter[2][:1].islower() and title[-1] not in ".,)?" and "\t" not in title
+        if line.heading or is_plain:
+            return Piece(text, line, kind, chapter[2], label=chapter[1].lower())
+    return Piece(text, line, kind, title) if section else None
