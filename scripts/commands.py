@@ -12,6 +12,7 @@ import orjson
 from . import api
 from .core import Rejected, UsageError
 from .release.chat_data import count_by_kind
+from .sources.rows import Account
 
 PENDING_STATUS, SHOWN_FAULTS = 3, 50
 
@@ -29,12 +30,14 @@ def run_build(args: argparse.Namespace) -> int:
 
 
 def run_inspect(args: argparse.Namespace) -> int:
-    for row in api.inspect(args.recipe, args.source, config=args.config, settings=_settings(args)):
+    account = Account()
+    for row in account.count(api.inspect(args.recipe, args.source, config=args.config, settings=_settings(args))):
         if isinstance(row, Rejected):
             print(row.detail, file=sys.stderr)
         else:
             sys.stdout.buffer.write(orjson.dumps(row) + b"\n")
     sys.stdout.flush()
+    print(account, file=sys.stderr)
     return 0
 
 

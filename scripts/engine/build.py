@@ -2,6 +2,7 @@
 
 import itertools
 import sqlite3
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from datasets import Dataset
 
 from ..core import KEPT, Error, Step
 from ..release.files import REVIEWS
-from ..sources.rows import read_rows
+from ..sources.rows import Account, read_rows
 from ..steps import table
 from ..steps.finish import last_steps, reject_repeats
 from ..steps.read import to_table
@@ -86,7 +87,10 @@ def _open_session(plan: Plan, quiet: bool) -> Session[Any]:
 
 def _read(plan: Plan, session: Session[Any]) -> tuple[Dataset, int | None]:
     """The rows in the order of their ids, and the limit if it left any out."""
-    read = read_rows(plan.recipe, plan.source, plan.settings)
+    account = Account()
+    read = account.count(read_rows(plan.recipe, plan.source, plan.settings))
     rows = to_table(itertools.islice(read, plan.limit), plan.recipe, session.scratch)
     limit = None if next(read, None) is None else plan.limit
+    if account.is_much_unread and not session.quiet:
+        print(f"Much of the source was not read. {account} `rowsmith inspect` names each one.", file=sys.stderr)
     return table.take(rows, table.id_order(rows), session.scratch), limit

@@ -1,15 +1,17 @@
 """Read questions from tables and books, and note what only the whole source shows."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
-from ..core import Rejected, Row
+from ..core import Rejected, Row, UsageError
 from ..core.row import OTHER_COLUMNS
+from ..sources.books import read_book
 from ..sources.decode import TextFile
-from ..sources.pages import read_pages
+from ..sources.documents import read_lines
+from ..sources.rows import LEFT_OVER
 from ..sources.source import DOCUMENTS, Source
 from .alignment import SHIFTS
-from .book import read_book
-from .question import comparable
+from .question import comparable, new_question
 from .settings import MedicalSettings
 from .table import read_table
 
@@ -20,7 +22,7 @@ def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Reje
     rows: list[Row | Rejected] = []
     for part in source.parts():
         if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
-            read = list(read_book(part.path.name, read_pages(part)))
+            read = list(_read_book(part))
         else:
             read = list(read_table(part, settings))
         _note_places(read, part.path.name if isinstance(part, TextFile) else source.name)
@@ -29,6 +31,32 @@ def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Reje
     _mark_conflicts(questions)
     _mark_lopsided_keys(questions)
     return rows
+
+
+def _read_book(file: TextFile) -> Iterator[Row | Rejected]:
+    name, lines = file.path.name, read_lines(file)
+    book = read_book(lines, is_typeset=file.suffix == ".pdf")
+    if not book.questions:
+        raise UsageError(
+            f"{name}: no question with options was found in its {len(lines):,} lines, of which {book.numbered:,} are "
+            f"numbered and {len(book.left_over):,} look like answers. docs/books.md lists the layouts that are read."
+        )
+    for question in book.questions:
+        chapter, number = question.chapter.name, str(question.number or "")
+        place = _place(question.pages[0] if question.pages else 0, question.line)
+        where = ", ".join(filter(None, [name, chapter, number and f"question {number}", place]))
+        if question.fault:
+            yield Rejected(question.fault[0], f"{where}: {question.fault[1]}.")
+        elif question.key is not None:
+            parts = question.stem, question.options, question.key, question.explanation
+            yield new_question(where, *parts, chapter=chapter, number=number, pages=question.pages)
+    for answer, line in book.left_over:
+        where = f"{name}, {_place(line.page, line.number)}"
+        yield Rejected(LEFT_OVER, f'{where}: the answer "{answer[:40]}" could not be matched with a question.')
+
+
+def _place(page: int, line: int) -> str:
+    return f"page {page}" if page else f"line {line}"
 
 
 def _note_places(rows: list[Row | Rejected], file: str) -> None:

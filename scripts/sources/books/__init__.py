@@ -23,7 +23,7 @@ _SELECT_SEVERAL = re.compile(
 class Book:
     questions: list[Question]  # in order; each has a key or a fault
     left_over: list[tuple[str, Line]]  # the answers that belong to no question
-    lines: int
+    numbered: int  # how many lines open with a number
 
 
 def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
@@ -41,7 +41,8 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
             question.refuse("select_several", "it asks for more than one option")
         elif question.key is None:
             question.refuse("missing_key", "no answer to it was found")
-    return Book(_without_repeats(questions), [(piece.text, piece.line) for piece in left_over], len(lines))
+    numbered = sum(piece.kind == "number" for piece in text.pieces)
+    return Book(_without_repeats(questions), [(piece.text, piece.line) for piece in left_over], numbered)
 
 
 def _without_repeats(questions: list[Question]) -> list[Question]:
