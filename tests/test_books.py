@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 
 import rowsmith
 from rowsmith.core.errors import UsageError
-from rowsmith.medical_sba.book import read_book
+from rowsmith.medical_sba.read import read_document
+from rowsmith.sources.decode import TextFile
 from tests.books import CHAPTERS, STYLES, invent, lay_out, write_book
 
 OPTIONS = "A. Asthma\nB. Gout\nC. Migraine\nD. Angina\n"
 
 
-def read(*pages):
-    return [row.detail if isinstance(row, rowsmith.Rejected) else row for row in read_book("book.txt", list(pages))]
+def read(*pages, name="book.txt"):
+    rows = read_document(TextFile(write_book(Path(name), pages)))
+    return [row.detail if isinstance(row, rowsmith.Rejected) else row for row in rows]
 
 
 def keys(*pages):
@@ -80,7 +82,7 @@ def test_no_text_crashes_the_parser(lines):
     try:
         assert read(*"\n".join(lines).split("\f"))
     except UsageError as error:
-        assert "no numbered question" in str(error)
+        assert "no question with options" in str(error)
 
 
 def test_a_missing_answer_is_reported_and_shifts_no_key():

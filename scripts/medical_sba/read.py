@@ -5,15 +5,23 @@ from collections.abc import Iterator
 
 from ..core import Rejected, Row, UsageError
 from ..core.row import OTHER_COLUMNS
+<<<<<<< HEAD
 from ..sources.books import read_book
+=======
+from ..sources.banks import is_bank, read_bank
+from ..sources.choices import comparable
+>>>>>>> banks
 from ..sources.decode import TextFile
 from ..sources.documents import read_lines
 from ..sources.rows import LEFT_OVER
 from ..sources.source import DOCUMENTS, Source
 from .alignment import SHIFTS
+<<<<<<< HEAD
 from .question import comparable, new_question
+=======
+from .book import read_book
+>>>>>>> banks
 from .settings import MedicalSettings
-from .table import read_table
 
 ENOUGH_KEYS = 40  # to tell a lopsided key from chance
 
@@ -21,10 +29,16 @@ ENOUGH_KEYS = 40  # to tell a lopsided key from chance
 def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Rejected]:
     rows: list[Row | Rejected] = []
     for part in source.parts():
+<<<<<<< HEAD
         if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
-            read = list(_read_book(part))
+            read = list(read_document(part))
+=======
+        if isinstance(part, TextFile) and part.suffix in DOCUMENTS and not is_bank(part):
+            read = list(read_book(part.path.name, read_pages(part)))
+>>>>>>> banks
         else:
-            read = list(read_table(part, settings))
+            named = {"column": settings.column, "key_column": settings.key_column}
+            read = list(read_bank(part, **named, key_base=settings.key_base))
         _note_places(read, part.path.name if isinstance(part, TextFile) else source.name)
         rows += read
     questions = [row for row in rows if not isinstance(row, Rejected)]
@@ -33,7 +47,7 @@ def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Reje
     return rows
 
 
-def _read_book(file: TextFile) -> Iterator[Row | Rejected]:
+def read_document(file: TextFile) -> Iterator[Row | Rejected]:
     name, lines = file.path.name, read_lines(file)
     book = read_book(lines, is_typeset=file.suffix == ".pdf")
     if not book.questions:

@@ -3,6 +3,7 @@
 from datasets import Dataset
 
 from ...core import DatasetStep, Outcome, Rejected, Row, Step
+from ...sources.choices import comparable, prompt_of
 from ...steps.call_checks import find_private_in
 from ...steps.dedupe import find_repeat
 from ...steps.read import read_dataset
@@ -11,7 +12,6 @@ from ...text.duplicates import Seen
 from ...text.figures import find_figure
 from .. import RECIPE
 from ..glossary import Glossary
-from ..question import comparable, prompt_of
 from ..rules_1 import figures as figures_1
 from ..settings import MedicalSettings
 

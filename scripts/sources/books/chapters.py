@@ -6,7 +6,9 @@ from .question import Chapter, Question
 
 def assign_chapters(pieces: list[Piece], questions: list[Question]) -> None:
     chapter, floor, highest = None, 0, 0
-    for question in questions:
+    for question, following in zip(questions, [*questions[1:], None], strict=False):
+        if following and 0 < question.number < highest and highest > 2 and 0 < following.number - highest <= 2:
+            question.number = 0  # the count goes on after it, so this is a misprint and no new start
         restarts = chapter is None or 0 < question.number <= highest
         new, question.begin = _chapter_before(pieces, floor, question, None if restarts else chapter)
         highest = max(highest if new is chapter else 0, question.number)

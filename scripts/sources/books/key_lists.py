@@ -33,13 +33,15 @@ class KeyLists:
         """Match the answers between two questions."""
         pieces = self._text.pieces
         groups = find_groups(pieces, start, stop, self._chapters) if start < stop else []
+        if not self._chapters:  # a cover or a data sheet has much that looks like an answer
+            groups = [group for group in groups if group.is_complete and group.last > 3]
         if not groups:
             return
         waiting = self._waiting or self._answered
         is_local = self._has_lists or stop < len(pieces)
-        matched = 0
+        matched, is_headed = 0, any(piece.kind == "answers" for piece in pieces[start:stop])
         for group, questions in zip(groups, self._choose(groups, waiting, is_local), strict=True):
-            matched += self._match(group, questions)
+            matched += self._match(group, questions if is_headed or _is_list_for(group, questions) else {})
         if matched:
             self._answered, self._waiting, self._has_lists = waiting, {}, True
 
@@ -91,7 +93,7 @@ class KeyLists:
                 matched += 1
                 if pieces[at].style == "grid" or (not answer.rest and stop - at < 4 and pieces[stop - 1].line.heading):
                     question.explanation = ""
-            elif answer.is_firm:
+            elif answer.is_firm and (answer.form != "loose" or len(chosen) > 2):
                 self._left_over.append(pieces[at])
         return matched
 
@@ -120,3 +122,9 @@ def _by_number(questions: list[Question]) -> dict[int, Question]:
             numbers[at] = numbers[at - 1] + 1
     numbered = {number: question for number, question in zip(numbers, questions, strict=True) if number}
     return numbered if len(numbered) == len(numbers) - numbers.count(0) else {}
+
+
+def _is_list_for(group: Group, questions: dict[int, Question]) -> bool:
+    """Without a heading, a few numbers with letters may be any table. They must answer most of the questions."""
+    is_stated = all(answer.form == "stated" for _, answer in group.entries.values())
+    return is_stated or 2 * len(group.entries) > len(questions)

@@ -21,8 +21,8 @@ _NUMBER = re.compile(
     r"\s*(?:[.):–—-]\s*|$)"
     r"|(?:_+ ?)?(?P<open>[(\[（#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）．、-])"
     r"(?:\s+|$|(?=(?-i:[A-Z](?:[A-Za-z ]|$)|\([A-Za-z]\)))|(?<=[）．、]))"
-    r"|\d{1,2}[.-](?P<dotted>\d{1,3})[.)]?\s+(?=(?-i:[A-Z(]))"
-    r"|(?P<spaced>\d{1,4})(?:\s+(?=(?-i:[A-Z](?:[a-z \t.:)]|$)|\([A-Za-z]\)))|\t)",
+    r"|[1-9]\d?[.-](?P<dotted>[1-9]\d{0,2})[.)]?\s+(?=(?-i:[A-Z][a-z]|A |[A-J][.)]?$|\(|[A-J][.)] ))"
+    r"|(?P<spaced>\d{1,4})(?:\s+(?=(?-i:[A-Z](?:[a-z \t.:)]|$)|\([A-Za-z]\)))|\t(?=.{0,30}[a-z]{3}|[A-Z]))",
     re.IGNORECASE,
 )
 _UNNUMBERED = re.compile(r"(?:question(?: type)?|q)\s*:\s*|question$|q\.\s+", re.IGNORECASE)
@@ -40,6 +40,8 @@ KEY = re.compile(
     r"(?: (?:is|are)\b:?|\s*[:：.=»→–—-]+|(?= (?-i:\(?[A-J]\)?\.?$|\([A-Ja-j1-9]\))))\s*",
     re.IGNORECASE,
 )
+_OTHER_USE = re.compile(r"(?:the )?(?:key|sol|correct\W*$)", re.IGNORECASE)
+_LONE_LABEL = re.compile(r"(?:Option )?\(?(?:[A-Ja-j1-9](?:[.),]|$)|[A-J] [A-Z&–—-]|[A-J]{2,4}$|True|False)")
 _KEY_ALONE = ("answer", "correct answer", "show answer", "view answer", "reveal answer")
 _ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
 _CHAPTER = re.compile(rf"(?:chapter|section|part|unit|paper|test|quiz)\s+({_ORDINAL})\b[\s.:–—-]*(.*)", re.IGNORECASE)
@@ -97,13 +99,20 @@ def _parse(text: str, line: Line) -> Piece:
         return Piece(text, line, "number", text[found.end() :], style, int(number))
     if text[0] in "Qq" and (found := _UNNUMBERED.match(text)):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
-    if found := KEY.match(text):
+    if (found := KEY.match(text)) and _is_key(found[0], text[found.end() :]):
         return Piece(text, line, "key", text[found.end() :])
     if piece := _parse_option(text, line):
         return piece
     if line.heading and looks_like_title(text.lstrip("0123456789.: ")) and not text.lower().startswith(_NO_TITLE):
         return Piece(text, line, "chapter", text)
     return Piece(text, line, "text", text)
+
+
+def _is_key(opening: str, rest: str) -> bool:
+    """A sentence may wrap just before "solution." or "answer.", and "Key:" may head a legend."""
+    if opening[0].islower() and ":" not in opening:
+        return len(rest) < 5 and bool(rest) and not opening.endswith(". ")
+    return not _OTHER_USE.match(opening) or bool(_LONE_LABEL.match(rest))
 
 
 def _parse_option(text: str, line: Line) -> Piece | None:

@@ -174,11 +174,11 @@ class _Finder:
         if follows_key and len(starts) > 1 and not pieces[floor].after_gap:
             starts.pop(0)
         starts = [at for at in starts[:-1] if not _EXPLAINS.match(pieces[at].text)] + starts[-1:]
-        while len(starts) > 1 and starts[1] == starts[0] + 1 and looks_like_title(pieces[starts[0]].text):
-            starts.pop(0)
+        titles = [at for at, after in pairwise(starts) if after == at + 1 and looks_like_title(pieces[at].text)]
+        starts = [at for at in starts if not titles or at > titles[-1]]
         if not starts:
             return stop, True
-        if self.found and floor == self._done:  # nothing else lies between two questions
+        if titles or (self.found and floor == self._done):  # nothing else lies before it
             return starts[0], True
         is_preface = not follows_key and sum(len(piece.text) for piece in pieces[starts[0] : starts[-1]]) < 100
         return starts[-1], len(starts) == 1 or is_preface
@@ -202,7 +202,7 @@ class _Finder:
         if any(p.mark == first.mark + 1 > 2 and p.style == first.style and "?" in p.text for p in body if is_numbered):
             question.refuse("unreadable", "its stem holds the next question's number")
         # A picture after the last line may as well be the next question's.
-        question.check_lines(pieces[start : question.stop - 1])
+        question.check_lines(pieces[start : question.stop - bool(run)])
         if fault := pieces[question.stop - 1].line.fault:
             question.refuse("unreadable", fault)
         self.found.append(question)
