@@ -5,22 +5,14 @@ from collections.abc import Iterator
 
 from ..core import Rejected, Row, UsageError
 from ..core.row import OTHER_COLUMNS
-<<<<<<< HEAD
-from ..sources.books import read_book
-=======
 from ..sources.banks import is_bank, read_bank
-from ..sources.choices import comparable
->>>>>>> banks
+from ..sources.books import read_book
+from ..sources.choices import comparable, new_question
 from ..sources.decode import TextFile
 from ..sources.documents import read_lines
 from ..sources.rows import LEFT_OVER
 from ..sources.source import DOCUMENTS, Source
 from .alignment import SHIFTS
-<<<<<<< HEAD
-from .question import comparable, new_question
-=======
-from .book import read_book
->>>>>>> banks
 from .settings import MedicalSettings
 
 ENOUGH_KEYS = 40  # to tell a lopsided key from chance
@@ -29,13 +21,8 @@ ENOUGH_KEYS = 40  # to tell a lopsided key from chance
 def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Rejected]:
     rows: list[Row | Rejected] = []
     for part in source.parts():
-<<<<<<< HEAD
-        if isinstance(part, TextFile) and part.suffix in DOCUMENTS:
-            read = list(read_document(part))
-=======
         if isinstance(part, TextFile) and part.suffix in DOCUMENTS and not is_bank(part):
-            read = list(read_book(part.path.name, read_pages(part)))
->>>>>>> banks
+            read = list(read_document(part))
         else:
             named = {"column": settings.column, "key_column": settings.key_column}
             read = list(read_bank(part, **named, key_base=settings.key_base))

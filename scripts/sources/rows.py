@@ -45,18 +45,12 @@ class Account:
 
 def read_rows(recipe: Recipe[Any], source: Source, settings: Settings) -> Iterator[Row | Rejected]:
     """Every row of the source, or an error if none can be read."""
-<<<<<<< HEAD
     account, unreadable = Account(), list[Rejected]()
-    rows = iter(recipe.read(source, settings) if recipe.read else read_questions(source, settings.column))
-    for row in account.count(rows):
-=======
-    unreadable: list[Rejected] = []
     if recipe.read:
         rows = iter(recipe.read(source, settings))
     else:
         rows = read_questions(source, settings.column, as_is=settings.read_as_is)
-    for row in rows:
->>>>>>> banks
+    for row in account.count(rows):
         if not isinstance(row, Rejected):
             yield from unreadable
             yield row

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ..choices import comparable
 from ..documents.line import Line
 from .cases import mark_notes, share_cases
 from .chapters import assign_chapters
@@ -11,7 +12,7 @@ from .options import find_runs
 from .question import Question
 from .split import split_lines
 from .stems import find_questions
-from .text import Text, comparable
+from .text import Text
 
 _SELECT_SEVERAL = re.compile(
     r"(?:select|choose|pick|mark|check|tick) (?:all that|all (?:the )?correct|one or more"

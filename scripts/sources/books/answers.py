@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from ..choices import comparable
 from .pieces import HEADINGS, KEY, LABEL, PLACES, Piece
 from .question import Question
-from .text import Text, comparable
+from .text import Text
 
 SEVERAL = ("select_several", "its answer names more than one option")
 _TRUTH = {"true": 0, "t": 0, "false": 1, "f": 1}

@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
+from ..choices import comparable
 from .answers import Answer, position_of, read_answer
 from .pieces import HEADINGS, Piece
 from .question import Chapter, Question
-from .text import comparable, is_mid_sentence
+from .text import is_mid_sentence
 
 LONGEST_LIST, REPEATED_LINES, CHAPTERS_BACK = 12, 25, 300
 

@@ -3,13 +3,14 @@
 import re
 from itertools import pairwise
 
+from ..choices import comparable
 from .answers import read_answer
 from .cases import span_of
 from .numbers import choose_openings, in_lists, may_open_question
 from .options import Run
 from .pieces import HEADINGS, Piece, looks_like_title
 from .question import Question
-from .text import Text, comparable, is_mid_sentence
+from .text import Text, is_mid_sentence
 
 _STEM_LABEL = re.compile(r"^(?:clinical case|vignette|stem)\s*:\s*|^(?:question|options|choices):?$\n?", re.I | re.M)
 _EXPLAINS = re.compile(r"explanation|rationale|discussion|reference|feedback|why\b.*:$|(?:in)?correct\b", re.IGNORECASE)

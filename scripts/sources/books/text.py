@@ -50,10 +50,6 @@ class Text:
         return sorted({piece.line.page for piece in self.pieces[start:stop]} - {0})
 
 
-def comparable(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip(".")
-
-
 def is_mid_sentence(pieces: list[Piece], at: int) -> bool:
     """Whether a line may open with a number only because a sentence wrapped just before it."""
     if not at or pieces[at].after_gap or pieces[at].style == "q" or pieces[at - 1].kind not in ("text", "number"):
