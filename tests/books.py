@@ -116,6 +116,46 @@ STYLES = {
 }
 
 
+def _two(question, options, after=("", ""), end=""):
+    """The same two questions in one layout. The answers are Hip, the second option, and Ulna, the third."""
+    parts = zip(("Which joint?", "Which bone?"), ("Knee Hip Toe Jaw", "Rib Femur Ulna Tibia"), after, strict=True)
+    blocks = (
+        f"{question.format(n=n, stem=stem)}{options.format(*texts.split())}\n{key}\n"
+        for n, (stem, texts, key) in enumerate(parts, 1)
+    )
+    return "\n".join([*blocks, end])
+
+
+NUMBERED, LETTERED, KEYS = "{n}. {stem}\n", "A. {}\nB. {}\nC. {}\nD. {}", "Answers\n1. B\n2. C"
+LAYOUTS = {
+    "options on the stem's line": _two("{n}) {stem} ", "a) {} b) {} c) {} d) {}", ("Ans: b", "Ans. (c)")),
+    "options down two columns": _two(NUMBERED, "a. {0}\tc. {2}\nb. {1}\td. {3}", ("ANS: B\tPTS: 1", "ANS: C")),
+    "two options a line": _two(NUMBERED, "A. {} B. {}\nC. {} D. {}", end="Answers: 1-B, 2-C"),
+    "exam board": _two("{n} {stem}\n", "A {}\nB {}\nC {}\nD {}", end="Mark Scheme\n1\tB\t1\n2\tC\t1"),
+    "certification": _two("QUESTION NO: {n}\n{stem}\n", LETTERED, ("Correct Answer: B", "Suggested Answer: C")),
+    "numbers in brackets": _two("Q.{n} {stem}\n", "(1) {} (2) {}\n(3) {} (4) {}", end="Answer Key\n1. (2) 2. (3)"),
+    "two-row grid": _two(NUMBERED, LETTERED, end="Key\nQuestion\t1\t2\nAnswer\tB\tC"),
+    "keys by position": _two("{stem}\n", LETTERED, end=KEYS),
+    "keys without numbers": _two(NUMBERED, LETTERED, end="Answers\nB\nC"),
+    "keys in words": _two(NUMBERED, LETTERED, end="Answers\n1. Hip\n2. Ulna"),
+    "every number is 1": _two("1. {stem}\n", LETTERED, ("Answer: B", "Answer: C")),
+    "each option discussed": _two(
+        NUMBERED, LETTERED, ("Answer: B\nA. Wrong.\nB. Correct.\nC. Wrong.", "Answer: C\nA. Wrong.\nB. Wrong.")
+    ),
+    "printed again with keys": _two(NUMBERED, LETTERED, end="Answers\n")
+    + _two(NUMBERED, LETTERED, ("Answer: B", "Answer: C")),
+    "asterisks": _two(NUMBERED, LETTERED).replace("Hip", "Hip*").replace("Ulna", "Ulna *"),
+    "markdown bold": _two(NUMBERED, "- A) {}\n- B) {}\n- C) {}").replace("Hip", "**Hip**").replace("Ulna", "**Ulna**"),
+    "markdown boxes": _two("#### Q{n}. {stem}\n\n", "- [ ] {}\n- [ ] {}\n- [ ] {}")
+    .replace("[ ] Hip", "[x] Hip")
+    .replace("[ ] Ulna", "[x] Ulna"),
+    "markdown bullets": _two("### {stem}\n\n", "- {}\n- {}\n- {}\n", ("**Answer:** Hip", "**Answer:** Ulna")),
+    "markdown table of keys": _two(NUMBERED, LETTERED, end="## Answers\n\n|Q|Key|\n|-|-|\n|1|B|\n|2|C|"),
+    "japanese": _two("問{n} {stem}\n", "ア {}\nイ {}\nウ {}\nエ {}", ("正解：イ", "正解：ウ")),
+    "persian": _two("{n}- {stem}\n", "الف) {}\nب) {}\nج) {}\nد) {}", ("پاسخ: ب", "پاسخ: ج")),
+}
+
+
 def lay_out(questions, style, width=88, height=46):
     """The book's pages. Chapters start on a new page, which has no running header."""
     size, sections, at_end = -(-len(questions) // len(CHAPTERS)), [], []

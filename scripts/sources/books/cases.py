@@ -122,7 +122,9 @@ def _unannounced_size(text: Text, questions: list[Question], leads: list[range],
     for n in range(first + 1, min(first + LARGEST_SET, len(questions))):
         stem = questions[n].stem
         is_same = is_opened or (not _PATIENT.search(stem) and (_SAME_PATIENT.search(stem) or ends & {n, n + 1}))
-        is_new = any(_OPENS_CASE.match(text.pieces[at].text) or _PATIENT.search(text.pieces[at].text) for at in leads[n])
+        is_new = any(
+            _OPENS_CASE.match(text.pieces[at].text) or _PATIENT.search(text.pieces[at].text) for at in leads[n]
+        )
         if n - 1 in ends or is_new or not is_same or questions[n].chapter is not questions[first].chapter:
             break
         size += 1

@@ -16,7 +16,9 @@ def assign_chapters(pieces: list[Piece], questions: list[Question]) -> None:
         floor = question.stop
 
 
-def _chapter_before(pieces: list[Piece], floor: int, question: Question, current: Chapter | None) -> tuple[Chapter, int]:
+def _chapter_before(
+    pieces: list[Piece], floor: int, question: Question, current: Chapter | None
+) -> tuple[Chapter, int]:
     """A question's chapter, and where its heading starts. `current` is None if a new chapter must begin."""
     start = question.begin
     if pieces[start].style == "q:type":

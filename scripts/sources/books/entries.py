@@ -41,7 +41,11 @@ def find_groups(pieces: list[Piece], start: int, stop: int, chapters: list[Chapt
     for at in range(start, stop):
         piece, group = pieces[at], groups[-1]
         if at in entries:
-            upcoming = [(pieces[n].mark, entries[n]) for n in order[count : count + 2 * LONGEST_LIST]]  if piece.mark == 1 else []
+            upcoming = (
+                [(pieces[n].mark, entries[n]) for n in order[count : count + 2 * LONGEST_LIST]]
+                if piece.mark == 1
+                else []
+            )
             if piece.mark == 1 and 1 in seen and not _resumes(upcoming, highest):
                 group.stop, seen, highest = at, set(), 0
                 groups.append(group := Group(None))
@@ -99,7 +103,9 @@ def _find_entries(pieces: list[Piece], start: int, stop: int) -> dict[int, Answe
             return {}
 
     def is_usual(piece: Piece, answer: Answer) -> bool:
-        is_alike = answer.form in (form, "stated") or (answer.form == "marked" and (form != "stated" or not answer.rest))
+        is_alike = answer.form in (form, "stated") or (
+            answer.form == "marked" and (form != "stated" or not answer.rest)
+        )
         is_alike = is_alike or (answer.form == "loose" and (form == "words" or piece.rest[1:2] == "."))
         return piece.style == "grid" or (_style(piece) == style and is_alike)
 

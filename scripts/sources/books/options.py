@@ -119,7 +119,9 @@ def _numbered_runs(pieces: list[Piece], lettered: list[Run]) -> list[Run]:
     labels = {at for run in lettered for at in run.starts}
     runs = [run for run in runs if labels.isdisjoint(range(run.starts[0], run.starts[-1]))]
     runs = [run for run in runs if not all((a := read_answer(pieces, at)) and a.is_firm for at in run.starts)]
-    style, count = max(Counter(pieces[run.starts[0]].style for run in runs).items(), key=lambda n: n[1], default=("", 0))
+    style, count = max(
+        Counter(pieces[run.starts[0]].style for run in runs).items(), key=lambda n: n[1], default=("", 0)
+    )
     answered = {run for run in runs if _next_mark(pieces, run.starts[-1], 4).kind == "key"}
     if count <= 1.5 * len(lettered):
         return [run for run in answered if _next_mark(pieces, run.starts[0], -8).kind == "number"]
@@ -143,7 +145,9 @@ def _is_list_in_stem(pieces: list[Piece], run: Run, following: Run) -> bool:
     """Statements (a) to (d) may be followed by the real options, labelled in another way."""
     between = pieces[run.starts[-1] + 1 : following.starts[0]]
     is_unlike = pieces[run.starts[0]].style != pieces[following.starts[0]].style
-    return is_unlike and len(between) < 6 and all(p.kind == "text" and not _AFTER_OPTIONS.match(p.text) for p in between)
+    return (
+        is_unlike and len(between) < 6 and all(p.kind == "text" and not _AFTER_OPTIONS.match(p.text) for p in between)
+    )
 
 
 def _is_species(pieces: list[Piece], option: int, at: int) -> bool:

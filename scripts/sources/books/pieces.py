@@ -8,7 +8,14 @@ from ..documents.line import Line
 
 Kind = Literal["text", "number", "letter", "key", "note", "chapter", "questions", "answers"]
 HEADINGS = ("chapter", "questions", "answers")
-ALPHABETS = ("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", "ＡＢＣＤＥ", "ａｂｃｄｅ", "アイウエオ", "①②③④⑤")
+ALPHABETS = (
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    "abcdefghijklmnopqrstuvwxyz",
+    "ＡＢＣＤＥ",
+    "ａｂｃｄｅ",
+    "アイウエオ",
+    "①②③④⑤",
+)
 PLACES = {label: at for labels in (*ALPHABETS, ("الف", "ب", "ج", "د")) for at, label in enumerate(labels, 1)}
 LABEL = "[A-Za-zＡ-Ｅａ-ｅアイウエオ①-⑤]|الف|[بجد]"
 BOX, BULLET, BARE = "[ ]", "-", "A "  # the styles of options that have no label, or no punctuation after it
@@ -123,7 +130,9 @@ def _parse_option(text: str, line: Line) -> Piece | None:
         style = f"{found['open'] or ''}{'a' if label.islower() else 'A'}{close}"
         is_ticked = bool((found["tick"] or "").strip("[]() ☐"))
         # A bare label may as well be a word, so its line stays text until a run of options claims it.
-        return Piece(text, line, "text" if is_bare else "letter", text[found.end() :], style, PLACES[label], "", is_ticked)
+        return Piece(
+            text, line, "text" if is_bare else "letter", text[found.end() :], style, PLACES[label], "", is_ticked
+        )
     if found := _BOX.match(text):
         return Piece(text, line, "letter", text[found.end() :], BOX, is_ticked=bool(found[1].strip("[]() ☐")))
     if text[:2] in ("- ", "• ", "* ", "○ "):

@@ -11,7 +11,9 @@ _CELL = re.compile(
     r"((?i:true|false)|[A-K](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-k](?:, ?[a-k]){0,4}|(?<=\()[1-5](?=\))|[*?])"
     r"(?![^\W\d])[)\].]?"
 )
-_GRID_TITLE = re.compile(r"(?:correct )?(?:answers?(?: key)?|key|solutions)\s*[:–—-]?\s*(?=\d|[A-J][ ,])", re.IGNORECASE)
+_GRID_TITLE = re.compile(
+    r"(?:correct )?(?:answers?(?: key)?|key|solutions)\s*[:–—-]?\s*(?=\d|[A-J][ ,])", re.IGNORECASE
+)
 _LETTERS = re.compile(r"[A-J](?:[ ,;\t]+[A-J]){2,}\.?")
 _NUMBER_ROW = re.compile(r"(?:[^\W\d][^\d\t]{0,15}\s)?(\d{1,4}\.?(?:\s+\d{1,4}\.?)+)")
 _LETTER_ROW = re.compile(r"(?:[^\W\d]{3,10}[.:]?\s+)?([A-Ka-k](?:\s+[A-Ka-k])+)")
@@ -52,7 +54,9 @@ def _two_row_grid(piece: Piece, following: Piece) -> list[Piece]:
     numbers = letters and _NUMBER_ROW.fullmatch(piece.text)
     if not (letters and numbers) or len(numbers[1].split()) != len(letters[1].split()):
         return []
-    return [_entry(n.rstrip("."), key, piece.line) for n, key in zip(numbers[1].split(), letters[1].split(), strict=True)]
+    return [
+        _entry(n.rstrip("."), key, piece.line) for n, key in zip(numbers[1].split(), letters[1].split(), strict=True)
+    ]
 
 
 def _grid(piece: Piece) -> list[Piece]:

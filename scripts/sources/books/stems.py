@@ -89,8 +89,8 @@ class _Finder:
             elif piece.kind != "note" or span_of(piece.text, 0) and self._announces_set(at, numbers):
                 floor, numbers = at + 1, []
                 if piece.kind in HEADINGS:
-                    self._in_answers = bool(self.found) and piece.kind == "answers" or (
-                        self._in_answers and piece.kind == "chapter"
+                    self._in_answers = (
+                        bool(self.found) and piece.kind == "answers" or (self._in_answers and piece.kind == "chapter")
                     )
         return floor, numbers
 
