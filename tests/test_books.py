@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import rowsmith
 from rowsmith.core.errors import UsageError
 from rowsmith.medical_sba.read import read_document
-from rowsmith.sources.decode import TextFile
 from rowsmith.sources.books import read_book
+from rowsmith.sources.decode import TextFile
 from rowsmith.sources.documents import Line
 from tests.books import CHAPTERS, LAYOUTS, STYLES, invent, lay_out, write_book
 
@@ -40,7 +40,7 @@ def assert_read_whole(rows, questions):
 @pytest.mark.parametrize("style", STYLES)
 def test_a_book_of_320_questions_is_read_whole(style, suffix):
     questions, suffix = invent(320), "md" if style == "markdown" else suffix
-    pages = lay_out(questions, STYLES[style])
+    pages = lay_out(questions, STYLES[style], height=10**6 if suffix == "md" else 46)
     rows = list(rowsmith.inspect("medical-sba", write_book(Path(f"book.{suffix}"), pages)))
     assert_read_whole(rows, questions)
     assert [row["chapter"].title() for row in rows[::80]] == CHAPTERS

@@ -16,7 +16,8 @@ _MARK = re.compile(
 )
 _JOINED = re.compile(r"[A-H]{2,5}(?=[.)]?$|\t| \(| [–—-] )")
 _SECOND_MARK = re.compile(
-    r"(?:(?:and|or|&|,|/|;|\+)\s*)+\(?(?:[A-J]|[b-j]|a(?! \w)|\d)\b(?![-.]\s?[a-z]| is\b| are\b)|\(?[A-J]\)?(?: [A-J])*$"
+    r"(?:(?:and|or|&|,|/|;|\+)\s*)+\(?(?:[A-J]|[b-j]|a(?! \w)|\d)\b(?![-.]\s?[a-z]| is\b| are\b)"
+    r"|\(?[A-J]\)?(?: [A-J])*$"
 )
 _AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:is )?(?:incorrect|wrong|not correct)\b|is not\b", re.IGNORECASE)

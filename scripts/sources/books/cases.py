@@ -83,7 +83,7 @@ def share_cases(text: Text, questions: list[Question], starts: list[int]) -> Non
             first = next((n for n in near if questions[n].number == span.start), None)
             if first is not None and 1 < len(span) <= LARGEST_SET:
                 is_whole = len(members := questions[first : first + len(span)]) == len(span)
-                needs_case = is_whole and bool(_REFERS.search(piece.text)) or sets.get(first, (0, False))[1]
+                needs_case = (is_whole and bool(_REFERS.search(piece.text))) or sets.get(first, (0, False))[1]
                 sets[first] = sum(each.number in span or not each.number for each in members), needs_case
     leads = [_lead(pieces, questions[n - 1].stop if n else 0, start, n in sets) for n, start in enumerate(starts)]
     done = 0
@@ -132,7 +132,7 @@ def _unannounced_size(text: Text, questions: list[Question], leads: list[range],
 
 
 def _share(text: Text, members: list[Question], leads: list[range], needs_case: bool) -> None:
-    if not members or members[0].option_pieces[:1] == members[-1].option_pieces[:1] != [] and len(members) > 1:
+    if not members or (members[0].option_pieces[:1] == members[-1].option_pieces[:1] != [] and len(members) > 1):
         return  # a matching set has its lead-in already
     lines: list[Piece] = []
     first_stem = members[0].stem

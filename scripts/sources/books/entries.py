@@ -98,9 +98,9 @@ def _find_entries(pieces: list[Piece], start: int, stop: int) -> dict[int, Answe
     weights = {"stated": 4, "marked": 4, "loose": 1, "words": 0.1}
     forms = Counter((_style(pieces[at]), answer.form) for at, answer in entries.items())
     style, form = max(forms, key=lambda way: forms[way] * weights[way[1]], default=("", ""))
-    if form in ("words", "loose") and not any(piece.kind == "answers" for piece in pieces[start:stop]):
-        if form == "words" or forms[style, form] < 3:
-            return {}
+    is_weak = form == "words" or (form == "loose" and forms[style, form] < 3)
+    if is_weak and not any(piece.kind == "answers" for piece in pieces[start:stop]):
+        return {}
 
     def is_usual(piece: Piece, answer: Answer) -> bool:
         is_alike = answer.form in (form, "stated") or (

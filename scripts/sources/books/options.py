@@ -11,8 +11,9 @@ from .text import Text, is_mid_sentence
 OPTION_LINES = 10
 _BREAKS = (*HEADINGS, "key", "note")
 _AFTER_OPTIONS = re.compile(
-    r"explanation|rationale|references?\b|source:|feedback|hint|go on\b|end of\b|note:|for each\b|each (?:option|letter)"
-    r"|\(?(?:total )?\(?\[?\d+ (?:marks?|points?)|\[\d\]$|your answer|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
+    r"explanation|rationale|references?\b|source:|feedback|hint|go on\b|end of\b|note:|for each\b"
+    r"|each (?:option|letter)|\(?(?:total )?\(?\[?\d+ (?:marks?|points?)|\[\d\]$|your answer"
+    r"|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
     re.IGNORECASE,
 )
 
@@ -85,10 +86,10 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
                 marks.add(piece.mark)
             elif first.kind != "text" or len(starts) == 1:
                 break
-        elif piece.kind == "number" and piece.style != "1" and not is_mid_sentence(pieces, at):
-            break
-        elif piece.kind == "number" and len(starts) > 2 and len(piece.rest) > 20:
-            break
+        elif piece.kind == "number":
+            is_certain = piece.style != "1" and not is_mid_sentence(pieces, at)
+            if is_certain or (len(starts) > 2 and len(piece.rest) > 20):
+                break
     return starts if first.mark == 6 or max(marks) == len(marks) else starts[:1]
 
 
@@ -97,9 +98,12 @@ def _unlabelled(pieces: list[Piece], start: int) -> list[int]:
     for at in range(start + 1, len(pieces)):
         if pieces[at].style == style:
             starts.append(at)
-        elif pieces[at].kind in (*_BREAKS, "number") or at - starts[-1] > (30 if style == BOX else 0):
-            break
-        elif pieces[at].text[-1] == "?" or pieces[at].line.heading:
+        elif (
+            pieces[at].kind in (*_BREAKS, "number")
+            or at - starts[-1] > (30 if style == BOX else 0)
+            or pieces[at].text[-1] == "?"
+            or pieces[at].line.heading
+        ):
             break
     return starts
 

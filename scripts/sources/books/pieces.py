@@ -124,7 +124,11 @@ def _is_key(opening: str, rest: str) -> bool:
 
 def _parse_option(text: str, line: Line) -> Piece | None:
     found = _LETTER.match(text)
-    if found and not (found["bare"] is not None and (found["tick"] or found["open"] or found.start("label"))):
+    if (
+        found
+        and found["label"] not in "xX"
+        and not (found["bare"] is not None and (found["tick"] or found["open"] or found.start("label")))
+    ):
         label, is_bare = found["label"], found["bare"] is not None
         close = " " if is_bare else (found["close"] or found["stop"] or "-").strip()
         style = f"{found['open'] or ''}{'a' if label.islower() else 'A'}{close}"

@@ -110,7 +110,7 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
         if not (is_next or (is_next_column and (is_apart or not is_bare))):
             continue
         before = text[cuts[-1] : at].split(maxsplit=1)[1:]
-        if not is_apart and "".join(before).strip().lower() in _JOINING and (before or not text[at] == "("):
+        if not is_apart and "".join(before).strip().lower() in _JOINING and (before or text[at] != "("):
             continue  # "(A) Both (B) and (C)"
         if parse(text[at : at + 12], piece.line).style == piece.style:
             cuts.append(at)

@@ -86,11 +86,11 @@ class _Finder:
                 numbers.append(at)
             elif piece.kind == "chapter" and numbers and pieces[numbers[-1]].style == "q" and not piece.label:
                 continue  # a title under "Question 4"
-            elif piece.kind != "note" or span_of(piece.text, 0) and self._announces_set(at, numbers):
+            elif piece.kind != "note" or (span_of(piece.text, 0) and self._announces_set(at, numbers)):
                 floor, numbers = at + 1, []
                 if piece.kind in HEADINGS:
-                    self._in_answers = (
-                        bool(self.found) and piece.kind == "answers" or (self._in_answers and piece.kind == "chapter")
+                    self._in_answers = (bool(self.found) and piece.kind == "answers") or (
+                        self._in_answers and piece.kind == "chapter"
                     )
         return floor, numbers
 
