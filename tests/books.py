@@ -137,6 +137,9 @@ LAYOUTS = {
     "two-row grid": _two(NUMBERED, LETTERED, end="Key\nQuestion\t1\t2\nAnswer\tB\tC"),
     "keys by position": _two("{stem}\n", LETTERED, end=KEYS),
     "keys without numbers": _two(NUMBERED, LETTERED, end="Answers\nB\nC"),
+    "keys in sentences": _two(
+        NUMBERED, LETTERED, end="Answers\nQUESTION 1\nChoice B is correct. It is.\nQUESTION 2\nC is the best answer."
+    ),
     "keys in words": _two(NUMBERED, LETTERED, end="Answers\n1. Hip\n2. Ulna"),
     "every number is 1": _two("1. {stem}\n", LETTERED, ("Answer: B", "Answer: C")),
     "each option discussed": _two(

@@ -20,7 +20,7 @@ class KeyLists:
         self._chapters: list[Chapter] = []
         self._waiting: dict[Chapter, list[Question]] = {}  # the questions that the next list may answer
         self._answered: dict[Chapter, list[Question]] = {}  # those of the last list, which a later one may explain
-        self._left_over: list[Piece] = []
+        self.left_over: list[Piece] = []
         self._has_lists = False
 
     def add(self, question: Question, is_answered: bool) -> None:
@@ -44,9 +44,6 @@ class KeyLists:
             matched += self._match(group, questions if is_headed or _is_list_for(group, questions) else {})
         if matched:
             self._answered, self._waiting, self._has_lists = waiting, {}, True
-
-    def finish(self) -> list[Piece]:
-        return self._left_over
 
     def _choose(
         self, groups: list[Group], waiting: dict[Chapter, list[Question]], is_local: bool
@@ -94,7 +91,7 @@ class KeyLists:
                 if pieces[at].style == "grid" or (not answer.rest and stop - at < 4 and pieces[stop - 1].line.heading):
                     question.explanation = ""
             elif answer.is_firm and (answer.form != "loose" or len(chosen) > 2):
-                self._left_over.append(pieces[at])
+                self.left_over.append(pieces[at])
         return matched
 
     def _best_entries(self, group: Group, numbered: dict[int, Question]) -> list[int]:

@@ -22,14 +22,24 @@ def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
         start = _match_inline(text, question, stop)
         lists.add(question, is_answered=start > question.stop)
         lists.read(start, stop)
-    left_over = lists.finish()
+    if _keys_come_first(text.pieces, questions):
+        for question in questions:
+            question.refuse("ambiguous_key", "the answer lines may stand before their questions")
     for question, positions in marked.items():
         if len(positions) > 1:
             question.refuse(*SEVERAL)
         elif question.key not in (None, positions[0]):
             question.refuse("ambiguous_key", "one option is marked, but its answer names another")
         question.key = positions[0]
-    return left_over
+    return lists.left_over
+
+
+def _keys_come_first(pieces: list[Piece], questions: list[Question]) -> bool:
+    """An answer line just before the first question, and none after the last, would shift every key by one."""
+    if not questions or questions[-1].key is not None:
+        return False
+    start = questions[0].start
+    return any(piece.kind == "key" for piece in pieces[max(0, start - 3) : start])
 
 
 def _match_inline(text: Text, question: Question, stop: int) -> int:

@@ -38,6 +38,8 @@ def find_runs(text: Text) -> list[Run]:
         kept.append(run)
     for run, limit in zip(kept, [*(run.starts[0] for run in kept[1:]), len(pieces)], strict=False):
         run.stop = _end_of_options(text, run, limit)
+        if pieces[run.starts[0]].mark == 2:
+            run.fault = "its first option was not found"
         last = max(pieces[at].mark for at in run.starts)
         for piece in pieces[run.stop : min(run.stop + 2, limit)]:
             if piece.kind in (*_BREAKS, "number"):
@@ -59,11 +61,13 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
                 continue
         elif piece.mark == 1 or (piece.mark == 6 and piece.kind == "letter"):  # some exams go on with F G H J K
             starts = _labelled(pieces, at)
+        elif piece.mark == 2 and piece.kind == "letter" and any("?" in p.text for p in pieces[max(0, at - 2) : at]):
+            starts = _labelled(pieces, at)  # its first option is missing, so it will be named
         elif piece.text.lower() == "true" and [p.text.lower() for p in pieces[at + 1 : at + 2]] == ["false"]:
             starts = [at, at + 1]
         else:
             continue
-        if len(starts) >= (3 if is_numbered or piece.mark == 6 or (piece.mark and piece.kind == "text") else 2):
+        if len(starts) >= (3 if is_numbered or piece.mark > 1 or (piece.mark and piece.kind == "text") else 2):
             runs.append(Run(starts))
             done = starts[-1] + 1
     return runs
@@ -90,7 +94,7 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
             is_certain = piece.style != "1" and not is_mid_sentence(pieces, at)
             if is_certain or (len(starts) > 2 and len(piece.rest) > 20):
                 break
-    return starts if first.mark == 6 or max(marks) == len(marks) else starts[:1]
+    return starts if first.mark > 1 or max(marks) == len(marks) else starts[:1]
 
 
 def _unlabelled(pieces: list[Piece], start: int) -> list[int]:

@@ -41,7 +41,9 @@ _LETTER = re.compile(
 )
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
 KEY = re.compile(
-    r"[(\[✅✔✓👉➡•-]?\ufe0f? ?(?:the )?(?:(?:correct|right|best|suggested) )?"
+    r"(?:explanation: ?)?(?=(?:(?:choice|option|answer) )?(?-i:\(?[A-J]\)?) is (?:the )?(?:correct|best)(?: answer)?"
+    r"(?:[.:]|$| because))(?:answer )?"
+    r"|(?:explanation: ?)?[(\[✅✔✓👉➡•-]?\ufe0f? ?(?:the )?(?:(?:correct|right|best|suggested) )?"
     r"(?:answer(?:\(s\))?|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct|sol(?:ution)?"
     r"|respuesta(?: correcta)?|réponse|resposta|antwort|正解|正答|解答|答え?|(?:پاسخ|جواب)(?: صحیح| درست)?)"
     r"(?: (?:is|are)\b:?|\s*[:：.=»→–—-]+|(?= (?-i:\(?[A-J]\)?\.?$|\([A-Ja-j1-9]\))))\s*",
@@ -117,7 +119,7 @@ def _parse(text: str, line: Line) -> Piece:
 
 def _is_key(opening: str, rest: str) -> bool:
     """A sentence may wrap just before "solution." or "answer.", and "Key:" may head a legend."""
-    if opening[0].islower() and ":" not in opening:
+    if opening[:1].islower() and ":" not in opening:
         return len(rest) < 5 and bool(rest) and not opening.endswith(". ")
     return not _OTHER_USE.match(opening) or bool(_LONE_LABEL.match(rest))
 

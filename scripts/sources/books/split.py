@@ -8,7 +8,7 @@ from .pieces import BARE, KEY, LABEL, PLACES, Piece, parse
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
-    r"((?i:true|false)|[A-K](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-k](?:, ?[a-k]){0,4}|(?<=\()[1-5](?=\))|[*?])"
+    r"((?i:true|false)|[A-K](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-k](?:, ?[a-k]){0,4}|(?<=\()[1-5](?=\))|\*)"
     r"(?![^\W\d])[)\].]?"
 )
 _GRID_TITLE = re.compile(

@@ -49,6 +49,9 @@ class _Finder:
             question = self._add(openings[-1], first, run)
             if question.start == self._set_ends_at and len(self._items(run, limit)) > 1:
                 question.refuse("unreadable", "it could belong to the list of options before it or after it")
+        elif self.found and not self.found[-1].options and floor == first and pieces[first - 1].kind == "key":
+            self.found[-1].stop = self._done = run.stop
+            self.found[-1].refuse("unreadable", "an answer line comes before its options")
         elif not is_answered and (items := self._items(run, limit)):
             self._add_set(run, floor, items, limit)
         elif is_answered or not self._is_discussion(run, floor):
