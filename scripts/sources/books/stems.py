@@ -223,8 +223,9 @@ class _Finder:
             question.refuse("unreadable", run.fault)
         rows = [piece.rest.split("\t") for piece in question.option_pieces]
         headings = body[-1].text.strip().split("\t") if body else []
+        is_one_line = len(body) < 2 or body[-2].text[-1] in "?:.)"  # else the headings start on the line above
         is_table = len(headings) > 1 and all(len(row) == len(headings) for row in rows)
-        if is_table and run.stop - run.starts[0] == len(rows) and not (len(body) > 1 and "\t" in body[-2].text):
+        if is_table and run.stop - run.starts[0] == len(rows) and is_one_line:
             question.options = ["; ".join(map(": ".join, zip(headings, row, strict=True))) for row in rows]
             return body[:-1]
         return body
