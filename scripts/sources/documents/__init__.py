@@ -18,7 +18,7 @@ DOCUMENTS = (".txt", *MARKDOWN, ".pdf", ".docx", ".gift")
 def read_lines(file: TextFile) -> list[Line]:
     """Every line of a document that is not blank, in reading order."""
     if file.suffix == ".pdf":
-        return read_pdf(file.path)
+        return strip_page_headers(read_pdf(file.path))
     if file.suffix == ".doc":
         raise UsageError(f"{file.path.name} is in Word's old format. Open it in Word and save it as .docx.")
     if file.suffix == ".docx":

@@ -46,11 +46,13 @@ def strip_page_headers(lines: list[Line]) -> list[Line]:
             seen = seen_on[shape]
             if len(seen) < 2 or seen.isdisjoint((number - 2, number - 1, number + 1, number + 2)):
                 continue
+            # Books repeat sentences too, but on few pages, and also in the middle of pages.
+            is_sentence = (text[-1] in ".:" or text[0].islower()) and not _PAGE_NUMBER.fullmatch(text)
+            if is_sentence and len(seen) < max(3, len(pages) / 3):
+                continue
             if shape != text:
                 return True
-            # Books repeat sentences too, but those also turn up in the middle of pages.
-            is_sentence = text[-1] in ".:" or text[0].islower()
-            if everywhere[text] < 1.5 * len(seen) + 1 and (not is_sentence or len(seen) >= max(3, len(pages) / 3)):
+            if everywhere[text] < 1.5 * len(seen) + 1:
                 return not _is_heading(pages, number, at)
         return False
 
