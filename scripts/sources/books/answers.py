@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ..choices import comparable
-from .pieces import HEADINGS, KEY, LABEL, PLACES, Piece
+from .key_lines import KEY
+from .pieces import HEADINGS, LABEL, PLACES, Piece
 from .question import Question
 from .text import Text
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..documents.line import Line
+from .key_lines import KEY, KEY_ALONE, is_key
 
 Kind = Literal["text", "number", "letter", "key", "note", "chapter", "questions", "answers"]
 HEADINGS = ("chapter", "questions", "answers")
@@ -40,18 +41,6 @@ _LETTER = re.compile(
     r"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤])))"
 )
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
-KEY = re.compile(
-    r"(?:explanation: ?)?(?=(?:(?:choice|option|answer) )?(?-i:\(?[A-J]\)?) is (?:the )?(?:correct|best)(?: answer)?"
-    r"(?:[.:]|$| because))(?:answer )?"
-    r"|(?:explanation: ?)?[(\[✅✔✓👉➡•-]?\ufe0f? ?(?:the )?(?:(?:correct|right|best|suggested) )?"
-    r"(?:answer(?:\(s\))?|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct|sol(?:ution)?"
-    r"|respuesta(?: correcta)?|réponse|resposta|antwort|正解|正答|解答|答え?|(?:پاسخ|جواب)(?: صحیح| درست)?)"
-    r"(?: (?:is|are)\b:?|\s*[:：.=»→–—-]+|(?= (?-i:\(?[A-J]\)?\.?$|\([A-Ja-j1-9]\))))\s*",
-    re.IGNORECASE,
-)
-_OTHER_USE = re.compile(r"(?:the )?(?:key|sol|correct\W*$)", re.IGNORECASE)
-_LONE_LABEL = re.compile(r"(?:Option )?\(?(?:[A-Ja-j1-9](?:[.),]|$)|[A-J] [A-Z&–—-]|[A-J]{2,4}$|True|False)")
-_KEY_ALONE = ("answer", "correct answer", "show answer", "view answer", "reveal answer")
 _ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
 _CHAPTER = re.compile(rf"(?:chapter|section|part|unit|paper|test|quiz)\s+({_ORDINAL})\b[\s.:–—-]*(.*)", re.IGNORECASE)
 _SECTION = re.compile(
@@ -97,7 +86,7 @@ def looks_like_title(text: str) -> bool:
 
 def _parse(text: str, line: Line) -> Piece:
     if len(text) < 100 and _HEADING_WORD.search(lowered := text.lower()):
-        if lowered in _KEY_ALONE:
+        if lowered in KEY_ALONE:
             return Piece(text, line, "key")
         if heading := _parse_heading(text, line):
             return heading
@@ -108,20 +97,13 @@ def _parse(text: str, line: Line) -> Piece:
         return Piece(text, line, "number", text[found.end() :], style, int(number))
     if text[0] in "Qq" and (found := _UNNUMBERED.match(text)):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
-    if (found := KEY.match(text)) and _is_key(found[0], text[found.end() :]):
+    if (found := KEY.match(text)) and is_key(found[0], text[found.end() :]):
         return Piece(text, line, "key", text[found.end() :])
     if piece := _parse_option(text, line):
         return piece
     if line.heading and looks_like_title(text.lstrip("0123456789.: ")) and not text.lower().startswith(_NO_TITLE):
         return Piece(text, line, "chapter", text)
     return Piece(text, line, "text", text)
-
-
-def _is_key(opening: str, rest: str) -> bool:
-    """A sentence may wrap just before "solution." or "answer.", and "Key:" may head a legend."""
-    if opening[:1].islower() and ":" not in opening:
-        return len(rest) < 5 and bool(rest) and not opening.endswith(". ")
-    return not _OTHER_USE.match(opening) or bool(_LONE_LABEL.match(rest))
 
 
 def _parse_option(text: str, line: Line) -> Piece | None:

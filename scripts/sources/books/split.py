@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 from ..documents.line import Line
-from .pieces import BARE, KEY, LABEL, PLACES, Piece, parse
+from .key_lines import KEY
+from .pieces import BARE, LABEL, PLACES, Piece, parse
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
