@@ -95,7 +95,7 @@ def open_source(
     paths = dict.fromkeys(path for spec in specs for path in find_files(spec))
     files = [TextFile(path, encoding, language) for path in paths]
     if unknown := [file.path.name for file in files if file.suffix not in SUFFIXES]:
-        raise UsageError(f"{unknown[0]}: its suffix names no known format. Use one of {' '.join(SUFFIXES)}.")
+        raise UsageError(f"{unknown[0]}: its suffix names no known format. Save it as one of {' '.join(SUFFIXES)}.")
     return Source(", ".join(path.name for path in paths), files)
 
 
