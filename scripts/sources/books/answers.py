@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ..choices import comparable
-from .key_lines import KEY
+from .key_lines import KEY, OPTION
 from .pieces import HEADINGS, LABEL, PLACES, Piece
 from .question import Question
 from .text import Text
@@ -12,18 +12,21 @@ from .text import Text
 SEVERAL = ("select_several", "its answer names more than one option")
 _TRUTH = {"true": 0, "t": 0, "false": 1, "f": 1}
 _MARK = re.compile(
-    rf"(?:(?i:option|choice|letter|گزینه) )?([(\[（\"“])?({LABEL}|\d(?![.,]\d))"
-    r"(?:\s*([.):\]）\"”]|[–—-](?=\s))|(?=\s|$|[,/&;]))\s*"
+    rf"(?:(?i:(?:(?:la|a(?= alt| letra| opç)) )?(?:{OPTION})) )?([(\[（【\"“] ?)?({LABEL}|\d(?![.,]\d))"
+    r"(?:\s*([.):\]）】。．\"”]|[–—-](?=\s))|(?=\s|$|[,/&;，、；【]|解析))\s*"
 )
-_JOINED = re.compile(r"[A-H]{2,5}(?=[.)]?$|\t| \(| [–—-] )")
+_JOINED = re.compile(r"[A-HА-Д]{2,5}(?=[.)。]?$|[\t。【]| ?解析| \(| [–—-] )")
 _SECOND_MARK = re.compile(
     r"(?:(?:and|or|&|,|/|;|\+)\s*)+\(?(?:[A-J]|[b-j]|a(?! \w)|\d)\b(?![-.]\s?[a-z]| is\b| are\b)"
-    r"|\(?[A-J]\)?(?: [A-J])*$"
+    r"|\(?[A-JА-Д]\)?(?: [A-JА-Д])*$"
+    r"|(?:[,;/，、；和]|(?:[yeiиі]|et|und|dan|và|ve|și|en|oraz|та|или|o|ou|oder) |و) ?\(?(?:[A-Ha-hА-Еа-е\d]|[بجد])"
+    r"(?:[.),;，、。]|$| \w{1,4} \w\W?$)"
 )
+_LOOKALIKES = str.maketrans("АВСЕасе", "ABCEace")
 _AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:is )?(?:incorrect|wrong|not correct)\b|is not\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=\w)[.:] |\n| [–—-] ")
-_EXPLANATION = re.compile(r"(?:^|(?<=[\n. ]))(?:Explanation|Rationale|Discussion|EXPLANATION)\s*(?::|\n|$)\s*")
+_EXPLANATION = re.compile(r"(?:^|(?<=[\n. ]))(?:Explanation|Rationale|Discussion|EXPLANATION|解析)\s*(?:[:：]|\n|$)\s*")
 
 
 @dataclass(slots=True)
@@ -90,7 +93,7 @@ def position_of(answer: Answer, question: Question) -> int | None:
     mark = int(answer.label) if answer.label.isdigit() else PLACES[answer.label]
     marks = [piece.mark for piece in question.option_pieces]
     position = marks.index(mark) if mark in marks else mark - 1 if not marks or marks[0] < 2 else -1
-    is_word = answer.label in "AaI" or answer.label.isdigit()
+    is_word = answer.label in "AaIАаВв" or answer.label.isdigit()
     if is_word and answer.said[1:2] == " " and answer.rest[:1].isalnum() and not answer.rest[0].isupper():
         quoted = (comparable(option) for option in question.options[position : position + 1])
         if not comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or ")):
@@ -128,6 +131,10 @@ def _find_doubt(pieces: list[Piece], answer: Answer, question: Question, positio
         return None
     if answer.label.isdigit() and not answer.rest and position != int(answer.label) - 1 < len(texts):
         return "ambiguous_key", "its answer could be an option's place or another option's text"
+    labels = [piece.text.removesuffix(piece.rest).translate(_LOOKALIKES) for piece in question.option_pieces]
+    alike = [n for n, label in enumerate(labels) if label.strip(" .:()[]") == answer.label.translate(_LOOKALIKES)]
+    if alike and position not in alike:
+        return "ambiguous_key", "its answer's letter could be Latin or Cyrillic"
     rest = comparable(answer.rest)
     if comparable(answer.said) == texts[position]:
         return None

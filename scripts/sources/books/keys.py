@@ -1,20 +1,17 @@
 """Find each question's key: on an answer line after it, in a list of answers, or marked on an option."""
 
-import re
-
 from .answers import SEVERAL, give_answer, position_of, read_answer
 from .key_lists import KeyLists
+from .marks import keys_in_stems, marked_options
 from .numbers import may_open_question
 from .pieces import HEADINGS, Piece
 from .question import Question
 from .text import Text, is_mid_sentence
 
-_SIGN = re.compile(r"^(?:\*|\[[xX]\]|[✓✔✅]\ufe0f?) ?| ?(?:\*{1,3}|[✓✔✅]\ufe0f?|[(\[]correct(?: answer)?[)\]])$", re.I)
-
 
 def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
     """Return the answers that belong to no question."""
-    marked = _marked_options(questions)
+    marked = marked_options(questions)
     lists = KeyLists(text)
     lists.read(0, questions[0].begin if questions else len(text.pieces))
     for question, following in zip(questions, [*questions[1:], None], strict=False):
@@ -25,7 +22,7 @@ def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
     if _keys_come_first(text.pieces, questions):
         for question in questions:
             question.refuse("ambiguous_key", "the answer lines may stand before their questions")
-    for question, positions in marked.items():
+    for question, positions in (keys_in_stems(text, questions, marked) | marked).items():
         if len(positions) > 1:
             question.refuse(*SEVERAL)
         elif question.key not in (None, positions[0]):
@@ -48,6 +45,8 @@ def _match_inline(text: Text, question: Question, stop: int) -> int:
     at = next((at for at in range(question.stop, stop) if _is_landmark(pieces, at)), None)
     if at is None or pieces[at].kind != "key":
         return question.stop
+    if not pieces[at].rest and at + 1 < stop and pieces[at + 1].kind == "number":
+        return question.stop  # it heads a list
     end = next((n for n in range(at + 1, stop) if pieces[n].kind in (*HEADINGS, "note") or _is_entry(pieces, n)), stop)
     for n in range(at, end):
         if pieces[n].kind != "key" or not (answer := read_answer(pieces, n)):
@@ -69,29 +68,3 @@ def _is_landmark(pieces: list[Piece], at: int) -> bool:
 
 def _is_entry(pieces: list[Piece], at: int) -> bool:
     return pieces[at].kind == "number" and len(pieces[at].rest) < 4 and not may_open_question(pieces, at)
-
-
-def _marked_options(questions: list[Question]) -> dict[Question, list[int]]:
-    """A ticked box is a key. Bold or an asterisk has other uses, so it is one only where most questions have it."""
-    asked = [question for question in questions if question.option_pieces]
-    signed = {q: [n for n, option in enumerate(q.options) if _SIGN.search(option)] for q in asked}
-    bold = {q: [n for n, piece in enumerate(q.option_pieces) if _is_bold(piece)] for q in asked}
-    marked: dict[Question, list[int]] = {}
-    for way in (bold, signed):
-        some = {question: found for question, found in way.items() if 0 < len(found) < len(question.options)}
-        if sum(len(found) == 1 for found in some.values()) * 2 > len(asked):
-            marked = some
-            for question in some if way is signed else ():
-                question.options = [_SIGN.sub("", option) for option in question.options]
-    for question in asked:
-        if ticked := [n for n, piece in enumerate(question.option_pieces) if piece.is_ticked]:
-            marked[question] = ticked
-    return marked
-
-
-def _is_bold(piece: Piece) -> bool:
-    if not piece.line.marked:
-        return False
-    stop = piece.offset + len(piece.text)
-    start = stop - len(piece.rest)
-    return sum(max(0, min(stop, b) - max(start, a)) for a, b in piece.line.marked) > 0.7 * len(piece.rest)
