@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -14,6 +14,7 @@ from ..record import tidy
 from .line import Line
 from .pdf_columns import add_cell, find_columns
 from .pdf_fonts import LIGATURES, UNREADABLE
+from .pdf_marks import find_highlights, mark_pieces
 from .pdf_pictures import Box, find_pictures
 from .pdf_text import STACKED, UNMAPPED, PageText, Piece
 
@@ -24,9 +25,16 @@ logger = logging.getLogger(__name__)
 Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
 
+class _Picture(NamedTuple):
+    place: tuple[int, ...]  # its edges, in whole points
+    page: int
+    follows: int  # the index of the line that it is in or under
+    is_crossed: bool  # by a line of text
+
+
 def read_pdf(path: Path) -> list[Line]:
     lines: list[Line] = []
-    pictures: list[tuple[Box, int]] = []  # each with the index of the line that it follows
+    pictures: list[_Picture] = []
     without_text, scanned = 0, []
     try:
         with pypdfium2.PdfDocument(path) as document:
@@ -52,18 +60,23 @@ def read_pdf(path: Path) -> list[Line]:
             path.name,
             f"page {scanned[0]}" if len(scanned) == 1 else f"{len(scanned)} pages ({_list_pages(scanned)})",
         )
-    places = Counter(box for box, _ in set(pictures))
-    for box, at in pictures:
-        if places[box] < max(3, count * 0.6):  # a logo is in the same place on most pages
-            lines[max(at, 0)].has_picture = True
+    for picture in _without_decoration(pictures, count):
+        lines[max(picture.follows, 0)].has_picture = True
     return lines
+
+
+def _without_decoration(pictures: list[_Picture], pages: int) -> list[_Picture]:
+    """A logo is in the same place on most pages. A watermark may be on fewer, but there the text runs over it."""
+    seen = Counter(place for place, _ in {(p.place, p.page) for p in pictures})
+    crossed = Counter(place for place, _ in {(p.place, p.page) for p in pictures if p.is_crossed})
+    return [p for p in pictures if seen[p.place] < max(3, pages * 0.6) and crossed[p.place] < max(3, pages / 20)]
 
 
 def _list_pages(numbers: list[int]) -> str:
     return ", ".join(map(str, numbers[:20])) + (", …" if len(numbers) > 20 else "")
 
 
-def _read_page(page: Any, number: int, lines: list[Line], pictures: list[tuple[Box, int]]) -> tuple[bool, bool]:
+def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Picture]) -> tuple[bool, bool]:
     """Add a page's lines and pictures. Return whether it has text, and whether pictures cover most of it."""
     text_page = page.get_textpage()
     source = PageText(text_page)
@@ -73,17 +86,20 @@ def _read_page(page: Any, number: int, lines: list[Line], pictures: list[tuple[B
     pdfium.FPDF_GetPageBoundingBox(page.raw, bounds)
     top, bottom, width = -bounds.top, -bounds.bottom, bounds.right - bounds.left
     upright = [piece for piece in pieces if piece.is_upright]
+    has_only_text = 3 < len(pieces) >= pdfium.FPDFPage_CountObjects(page.raw) and len(pieces) == text_page.count_rects()
+    boxes, marks = ([], []) if has_only_text else find_pictures(page.raw)
+    if marks := [*marks, *find_highlights(page.raw)]:
+        mark_pieces(upright, marks, text_page)
     if len(upright) * 2 < len(pieces):  # a page on its side keeps PDFium's own order
         columns = [[piece] for piece in pieces]
     else:  # a slanted watermark goes first, where it is dropped with the headers
         columns = [[piece] for piece in pieces if not piece.is_upright] + find_columns(upright, top, bottom)
     placed = [_to_lines(column, number, width / len(columns)) for column in columns if column]
-    has_only_text = 0 < pdfium.FPDFPage_CountObjects(page.raw) <= len(pieces) == text_page.count_rects()
-    boxes = [] if has_only_text and len(pieces) > 3 else find_pictures(page.raw)
     margin = (bottom - top) / 10
     for box in boxes:
         if box.bottom > top + margin and box.top < bottom - margin and not _is_behind_text(box, upright):
-            pictures.append((box, len(lines) + _line_above(box, placed)))
+            is_crossed = any(len(piece.text) > 20 for piece in _text_over(box, upright, 5))
+            pictures.append(_Picture(tuple(map(round, box)), number, len(lines) + _line_above(box, placed), is_crossed))
     lines += [line for column in placed for _, line in column]
     area = sum((box.right - box.left) * (box.bottom - box.top) for box in boxes)
     return has_text, area > width * (bottom - top) / 2
@@ -136,10 +152,12 @@ def _clean(text: str) -> str:
 
 def _is_behind_text(box: Box, pieces: list[Piece]) -> bool:
     """Whether a picture is a watermark, a background, or the scan under a layer of recognised text."""
-    if box.bottom - box.top < 60:
-        return False
-    inside = (p for p in pieces if box.top < p.y < box.bottom and p.left < box.right - 20 and p.right > box.left + 20)
-    return sum(len(piece.text) > 30 for piece in inside) > 3
+    return box.bottom - box.top >= 60 and sum(len(piece.text) > 30 for piece in _text_over(box, pieces, 20)) > 3
+
+
+def _text_over(box: Box, pieces: list[Piece], inset: float) -> list[Piece]:
+    left, right = box.left + inset, box.right - inset
+    return [piece for piece in pieces if box.top < piece.y < box.bottom and piece.left < right and piece.right > left]
 
 
 def _line_above(box: Box, columns: list[Placed]) -> int:

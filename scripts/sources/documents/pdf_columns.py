@@ -12,6 +12,7 @@ _QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.
 _LISTED = re.compile(r"\d{1,4}[.)]\s|Answer\b")
 _NUMBERED = re.compile(r"\d{1,4}[.)]?\s+\S+\s+\S")
 _LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|\d{1,4})[.)\]]\s*|[•●]\s*")
+_KEY = re.compile(r"(\d{1,4}[.):]?)?\s*(\(?[A-Ha-h][.)]?)?")
 _Y, _LEFT, _RIGHT = attrgetter("y"), attrgetter("left"), attrgetter("right")
 
 
@@ -107,10 +108,19 @@ def _are_columns(band: list[Piece], left: list[Piece], right: list[Piece], gutte
         edge = min(map(_LEFT, right))
         if any(p.left < edge + 2 and _QUESTION.match(p.text) and not _OPTION.match(p.text) for p in right):
             return True
+    if (options[0] >= 4 and _is_key_list(right)) or (options[1] >= 4 and _is_key_list(left)):
+        return True
     crossings = sum((piece.left < gutter) != (after.left < gutter) for piece, after in pairwise(band))
     if crossings <= 2 + len(band) // 25:  # the file draws one side and then the other
         return (full_left >= 2 or options[0] >= 4) and bool(full_right or options[1])
     return min(full_left / len(left), full_right / len(right)) > 0.6 and len(right) > 7 and not options[1]
+
+
+def _is_key_list(side: list[Piece]) -> bool:
+    """Whether a side is mostly numbers with a letter each."""
+    entries = [found for piece in side if (found := _KEY.fullmatch(piece.text.strip()))]
+    numbers, letters = (sum(bool(found[part]) for found in entries) for part in (1, 2))
+    return len(entries) > 0.7 * len(side) and min(numbers, letters) > max(2, 0.8 * max(numbers, letters))
 
 
 def _in_order(pieces: list[Piece]) -> list[Piece]:

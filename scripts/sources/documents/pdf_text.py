@@ -5,7 +5,8 @@ PDFium is asked about each run (text drawn by one instruction), because asking a
 
 import re
 from bisect import bisect_left
-from ctypes import byref, c_double, c_float, c_ulong, c_void_p, cast, create_string_buffer
+from collections import Counter
+from ctypes import byref, c_double, c_float, c_uint, c_ulong, c_void_p, cast, create_string_buffer
 from dataclasses import dataclass
 from functools import partial
 from math import hypot
@@ -13,6 +14,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from .colours import is_coloured_text
 from .pdf_fonts import as_script, decode_signs, font_named
 
 CELL_GAP = 1.4  # times the font size; no space between words is as wide
@@ -24,6 +26,7 @@ _SPACES = re.compile(r"(?<=\S) +(?=\S)")
 _COMMON_WORD = re.compile(r"\b(?:the|of|and|is|which|what)\b", re.IGNORECASE)
 _EXPONENT = re.compile(r"[-+−–\d]{1,3}\s*")
 
+Colour = tuple[int, int, int]
 Run = tuple[int, int, float, float]  # its first character, the one after its last, and its left and right edges
 
 
@@ -37,6 +40,7 @@ def _unchecked(function: Any) -> Any:
 _count_rects, _get_rect = _unchecked(pdfium.FPDFText_CountRects), _unchecked(pdfium.FPDFText_GetRect)
 _get_font, _get_size = _unchecked(pdfium.FPDFText_GetFontInfo), _unchecked(pdfium.FPDFText_GetFontSize)
 _get_matrix, _is_unmapped = _unchecked(pdfium.FPDFText_GetMatrix), _unchecked(pdfium.FPDFText_HasUnicodeMapError)
+_get_colour = _unchecked(pdfium.FPDFText_GetFillColor)
 
 
 @dataclass(slots=True)
@@ -65,6 +69,15 @@ class PageText:
         self.script = ("", "", False)  # the last piece's text before its closing script, that script, and if raised
 
     def pieces(self) -> list[Piece]:
+        """Bold and coloured text is marked, but not for a colour that most of the page is printed in."""
+        pieces, colours = self._read(None)
+        usual = next((colour for colour, count in colours.items() if count > 0.6 * len(self.text)), None)
+        return self._read(usual)[0] if usual else pieces
+
+    def _read(self, usual_colour: Colour | None) -> tuple[list[Piece], Counter[Colour]]:
+        """The pieces, and how many characters are marked by each colour."""
+        red, green, blue, colours = c_uint(), c_uint(), c_uint(), Counter[Colour]()
+        to_red, to_green, to_blue, to_opacity = map(byref, (red, green, blue, c_uint()))
         handle, text, pieces = self.handle, self.text.replace("\ufffe", "-").replace("\x02", "-"), list[Piece]()
         matrix, name = pdfium.FS_MATRIX(), create_string_buffer(256)
         to_matrix, room = byref(matrix), c_ulong(len(name))
@@ -79,6 +92,13 @@ class PageText:
                 font, y, is_upright = font_named(name.value), -matrix.f, matrix.a > 20 * abs(matrix.b)
                 size = abs(_get_size(handle, start) * matrix.d)
                 size, words, fault = size if size > 2 else 10, text[start:stop], ""
+                _get_colour(handle, start, to_red, to_green, to_blue, to_opacity)
+                is_marked = font.is_bold
+                if not red.value == green.value == blue.value:
+                    colour = red.value, green.value, blue.value
+                    if colour != usual_colour and is_coloured_text(colour):
+                        is_marked = True
+                        colours[colour] += stop - start
                 if font.signs:
                     words = decode_signs(words, font, start == line.start())
                     if "\ufffd" in words and self._is_clipped_away(start, (left + right) / 2, matrix.f + size / 3):
@@ -107,14 +127,14 @@ class PageText:
                     if last.right - left > last.size and size > 0.9 * last.size and words.strip("_ "):
                         fault = STACKED  # an equation editor draws the digits first, and then goes back for the signs
                     last.right, last.fault = max(last.right, right), last.fault or fault
-                    if font.is_bold:
+                    if is_marked:
                         last.marked = add_mark(last.marked, at, len(last.text))
                 else:
-                    marked = ((0, len(words)),) if font.is_bold else ()
+                    marked = ((0, len(words)),) if is_marked else ()
                     pieces.append(last := Piece(words, left, right, y, size, marked, fault, is_upright, y))
                     self.script = ("", "", False)
                 last_stop = stop
-        return pieces
+        return pieces, colours
 
     def _extend(self, piece: Piece, words: str, y: float, size: float) -> None:
         """Add a run to the piece that it touches, as an exponent or index if it is one."""
@@ -197,5 +217,5 @@ class PageText:
 
 def add_mark(marked: tuple[tuple[int, int], ...], start: int, stop: int) -> tuple[tuple[int, int], ...]:
     if marked and marked[-1][1] >= start - 1:
-        return (*marked[:-1], (marked[-1][0], stop))
+        return (*marked[:-1], (marked[-1][0], max(stop, marked[-1][1])))
     return (*marked, (start, stop))

@@ -13,6 +13,7 @@ from docx.opc.exceptions import OpcError
 
 from ...core import UsageError
 from ..decode import max_unpacked
+from .colours import is_coloured_fill, is_coloured_text
 from .line import Line
 from .symbol_font import from_symbol_font
 from .word_math import M, UnreadableMathError, math_text
@@ -93,11 +94,13 @@ class _Reader:
             label, level = self.numbering.next_label(layers)
             line.after_gap, line.heading, line.indent = True, _heading(layers), _indent([paragraph, level, *layers])
             self.out.write(label, _is_marked([paragraph.find(W + "pPr"), *layers[1:]]))
+        cell = next(paragraph.iterancestors(W + "tc"), None)
+        is_shaded = _is_shaded(layers, "pPr") or _is_shaded([cell], "tcPr")
         for run in runs:
             if run.tag == M + "oMath":
                 self._equation(run)
             else:
-                self._run(run, layers[1:])
+                self._run(run, layers[1:], is_shaded)
         if not runs_on:
             self.out.end_line()
             boxes, self.text_boxes = self.text_boxes, []
@@ -111,11 +114,11 @@ class _Reader:
             self.out.write("[equation]")
             self.out.line.fault = "it has an equation that cannot be written on one line"
 
-    def _run(self, run: Element, paragraph_styles: list[Element]) -> None:
+    def _run(self, run: Element, paragraph_styles: list[Element], is_shaded: bool) -> None:
         layers = [run, *self.styles.chain(inherited([run], "rPr", "rStyle")), *paragraph_styles]
         if inherited(layers, "rPr", "vanish") not in _OFF:
             return
-        is_marked, script = _is_marked(layers), _SCRIPTS.get(inherited(layers, "rPr", "vertAlign"), "")
+        is_marked, script = is_shaded or _is_marked(layers), _SCRIPTS.get(inherited(layers, "rPr", "vertAlign"), "")
         font = _attribute(layers, f"{W}rPr/{W}rFonts", "ascii")
         for child in _find(run, "t", "sym", "br", "cr", "drawing", "pict", "object", *_CHARACTERS):
             name = child.tag.rpartition("}")[2]
@@ -172,9 +175,15 @@ def _attribute(layers: list[Element], path: str, *names: str) -> str:
 def _is_marked(layers: list[Element]) -> bool:
     if any(inherited(layers, "rPr", name) not in _OFF for name in ("b", "u", "highlight")):
         return True
-    colours = (inherited(layers, "rPr", "color") or "", _attribute(layers, f"{W}rPr/{W}shd", "fill"))
-    channels = [bytes.fromhex(colour) for colour in colours if re.fullmatch(r"[0-9A-Fa-f]{6}", colour)]
-    return any(max(rgb) - min(rgb) > 48 for rgb in channels)  # text pasted from the web comes in many near-greys
+    return is_coloured_text(_rgb(inherited(layers, "rPr", "color") or "")) or _is_shaded(layers, "rPr")
+
+
+def _is_shaded(layers: list[Element], properties: str) -> bool:
+    return is_coloured_fill(_rgb(_attribute(layers, f"{W}{properties}/{W}shd", "fill")))
+
+
+def _rgb(colour: str) -> bytes:
+    return bytes.fromhex(colour if re.fullmatch(r"[0-9A-Fa-f]{6}", colour) else "000000")
 
 
 def _heading(layers: list[Element]) -> int:
