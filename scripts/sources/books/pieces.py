@@ -6,39 +6,45 @@ from typing import Literal
 
 from ..documents.line import Line
 from .key_lines import KEY, KEY_ALONE, is_key
+from .labels import LABEL as LABEL
+from .labels import PLACES as PLACES
 
 Kind = Literal["text", "number", "letter", "key", "note", "chapter", "questions", "answers"]
 HEADINGS = ("chapter", "questions", "answers")
-ALPHABETS = (
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    "abcdefghijklmnopqrstuvwxyz",
-    "ＡＢＣＤＥ",
-    "ａｂｃｄｅ",
-    "アイウエオ",
-    "①②③④⑤",
-)
-PLACES = {label: at for labels in (*ALPHABETS, ("الف", "ب", "ج", "د")) for at, label in enumerate(labels, 1)}
-LABEL = "[A-Za-zＡ-Ｅａ-ｅアイウエオ①-⑤]|الف|[بجد]"
 BOX, BULLET, BARE = "[ ]", "-", "A "  # the styles of options that have no label, or no punctuation after it
 
+UNSPACED = "[\u3040-\u30ff\u4e00-\u9fff]"  # Chinese and Japanese
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŹŻŽЀ-ЯΆ-Ω]"
+_QUESTION_WORDS = (
+    "quest[ãa]o|pergunta|domanda|quesito|vraag|aufgabe|fråga|spørsmål|spørgsmål|kysymys|pytanie|zadanie|otázka|pitanje"
+    "|[îi]ntrebarea|soru|sual|savol|soal|soalan|nomor|câu(?: hỏi)?|вопрос|задание|питання|запитання|завдання|въпрос"
+    "|сұрақ|ερώτηση|問題?|问题|题目|문제|문|ข้อ(?:ที่)?|प्रश्न|প্রশ্ন|שאלה|(?:ال)?س[وؤ]ال"
+)
 _NUMBER = re.compile(
     r"(?P<word>(?:new )?question(?: no| number| id)?|ques|que|q(?:\.? ?no)?|case|mcq|sba|item|problem|pregunta|frage"
-    r"|quest[ãa]o|問題?|第(?=\d+問)|س[وؤ]ال)\s*[.#:-]?\s*#?(?:\d+\.)?(?P<named>\d{1,5})問?"
-    r"(?: of \d+)?(?:\s*[.):：．–—-]+(?!\d)\s*|\s+|$)(?:topic \d+$)?"
+    rf"|{_QUESTION_WORDS}|第(?= ?\d+ ?[問题題])|№|[(\[【]q)\s*(?:n[º°]|nr|[.#:№-])?\.?\s*#?(?:\d+\.)?(?P<named>\d{{1,5}})"
+    r"(?: ?[問题題])?(?: of \d+)?(?: ?\([\d.,]{1,4} ?[^\W\d]{1,8}\.?\))?"
+    r"(?:\s*[.):：．、\]】–—-]+(?!\d)\s*|[:：]|\s+|$|(?<=[問题題]))(?:topic \d+$)?"
+    r"|(?P<before_word>\d{1,4})[.-]? ?(?:savol|soru|сұрақ|вопрос|kérdés|feladat|번)(?:[.:)]\s*|$)"
     r"|(?P<answer>answer|ans\.?|solution|(?-i:A)(?=\d+[.:]))\s*(?:to )?(?:question |q)?(?P<answered>\d{1,5})"
     r"\s*(?:[.):–—-]\s*|$)"
-    r"|(?:_+ ?)?(?P<open>[(\[（#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）．、-])"
-    r"(?:\s+|$|(?=(?-i:[A-Z](?:[A-Za-z ]|$)|\([A-Za-z]\)))|(?<=[）．、]))"
+    r"|(?:_+ ?)?(?P<open>[(\[（【#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）】．、-])"
+    rf"(?:\s+|$|(?=(?-i:{_CAPITAL}(?:[^\W\d]| |$)|\([A-Za-z]\))|[¿«“]|{UNSPACED})|(?<=[）】．、])|(?<=\))(?=[^\W\d]))"
     r"|[1-9]\d?[.-](?P<dotted>[1-9]\d{0,2})[.)]?\s+(?=(?-i:[A-Z][a-z]|A |[A-J][.)]?$|\(|[A-J][.)] ))"
-    r"|(?P<spaced>\d{1,4})(?:\s+(?=(?-i:[A-Z](?:[a-z \t.:)]|$)|\([A-Za-z]\)))|\t(?=.{0,30}[a-z]{3}|[A-Z]))",
+    rf"|(?P<spaced>\d{{1,4}})(?:\s+(?=(?-i:{_CAPITAL}(?:[a-zß-žа-џά-ώ \t.:)]|$)|\([A-Za-z]\))|¿)"
+    r"|\t(?=.{0,30}[a-z]{3}|[A-Z]))",
     re.IGNORECASE,
 )
-_UNNUMBERED = re.compile(r"(?:question(?: type)?|q)\s*:\s*|question$|q\.\s+", re.IGNORECASE)
-_TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅*]\ufe0f?"
+_UNNUMBERED = re.compile(
+    rf"(?:question(?: type)?|q|pregunta|frage|{_QUESTION_WORDS})\s*[:：]\)?\s*|question$|q[.)]\s+|#q\b:?\s*|<question>\s*",
+    re.IGNORECASE,
+)
+_TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅√*+=]\ufe0f?|X(?=[a-h]\)| [A-Ha-h]\))"
 _LETTER = re.compile(
     rf"(?:[-•○◯] )?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?(?P<open>[(\[（])?(?P<label>{LABEL})"
-    r"(?:(?P<close>\.\)| ?[)\]）．、])\.?\s*|(?P<stop> ?[.:])(?:\s+|$|(?=[A-Z][A-Za-z ]|[\d$]|[a-z]{3}))"
-    r"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤])))"
+    r"(?:(?P<close>[.:]\)| ?[)\]）．、：])\.?\s*"
+    rf"|(?P<stop> ?[.:])(?:\s+|$|(?={_CAPITAL}(?:[^\W\d]| )|[\d$+*]|[^\W\dA-Z]{{3}}|{UNSPACED}))"
+    r"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤Ⓐ-ⓔ])))"
 )
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
 _ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
@@ -66,6 +72,7 @@ class Piece:
     mark: int = 0  # the marker's number; A is 1
     label: str = ""  # a chapter's number
     is_ticked: bool = False
+    letter: str = ""  # an option's label, as printed
     offset: int = 0  # in its line
 
     @property
@@ -92,10 +99,11 @@ def _parse(text: str, line: Line) -> Piece:
             return heading
     if found := _NUMBER.match(text):
         number = found["bare"] or found["named"] or found["answered"] or found["dotted"] or found["spaced"]
-        style = "q" if found["word"] else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
+        number, is_named = number or found["before_word"], found["word"] or found["before_word"]
+        style = "q" if is_named else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
         style = f"{found['open'] or ''}{style}{(found['close'] or '').strip()}"
         return Piece(text, line, "number", text[found.end() :], style, int(number))
-    if text[0] in "Qq" and (found := _UNNUMBERED.match(text)):
+    if found := _UNNUMBERED.match(text):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
     if (found := KEY.match(text)) and is_key(found[0], text[found.end() :]):
         return Piece(text, line, "key", text[found.end() :])
@@ -110,17 +118,17 @@ def _parse_option(text: str, line: Line) -> Piece | None:
     found = _LETTER.match(text)
     if (
         found
-        and found["label"] not in "xX"
+        and not (found["label"] in "xX" and _BOX.match(text))
         and not (found["bare"] is not None and (found["tick"] or found["open"] or found.start("label")))
     ):
         label, is_bare = found["label"], found["bare"] is not None
         close = " " if is_bare else (found["close"] or found["stop"] or "-").strip()
+        close = ")" if close == ":)" else close
         style = f"{found['open'] or ''}{'a' if label.islower() else 'A'}{close}"
         is_ticked = bool((found["tick"] or "").strip("[]() ☐"))
         # A bare label may as well be a word, so its line stays text until a run of options claims it.
-        return Piece(
-            text, line, "text" if is_bare else "letter", text[found.end() :], style, PLACES[label], "", is_ticked
-        )
+        kind: Kind = "text" if is_bare else "letter"
+        return Piece(text, line, kind, text[found.end() :], style, PLACES[label], is_ticked=is_ticked, letter=label)
     if found := _BOX.match(text):
         return Piece(text, line, "letter", text[found.end() :], BOX, is_ticked=bool(found[1].strip("[]() ☐")))
     if text[:2] in ("- ", "• ", "* ", "○ "):

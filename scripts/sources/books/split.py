@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from ..documents.line import Line
 from .key_lines import KEY
-from .pieces import BARE, LABEL, PLACES, Piece, parse
+from .labels import LABEL, PLACES, place_of
+from .pieces import BARE, UNSPACED, Piece, parse
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
@@ -18,9 +19,13 @@ _GRID_TITLE = re.compile(
 _LETTERS = re.compile(r"[A-J](?:[ ,;\t]+[A-J]){2,}\.?")
 _NUMBER_ROW = re.compile(r"(?:[^\W\d][^\d\t]{0,15}\s)?(\d{1,4}\.?(?:\s+\d{1,4}\.?)+)")
 _LETTER_ROW = re.compile(r"(?:[^\W\d]{3,10}[.:]?\s+)?([A-Ka-k](?:\s+[A-Ka-k])+)")
-_INNER = re.compile(rf"(?:[(\[（]|(?<=\s)\*?)({LABEL}|\d)(?:[)\]）．]|\.(?=\s))")
+_INNER = re.compile(
+    rf"(?:[(\[（]|(?<=\s)[*+✓]?|(?<={UNSPACED}|[;；。])|(?=[①-⑤]))({LABEL}|\d)(?:[)\]）．、]|\.(?=\s|[^\W\d]{{2}}|{UNSPACED})|(?<=[A-H])\.(?=\d)|(?<=[①-⑤]))"
+)
 _INNER_BARE = re.compile(r"(?<=\s)([A-H])(?=\s)")
-_FIRST = re.compile(r"\s(?=\(?[Aa]\)|A\.\s|\(1\))")
+_FIRST = re.compile(
+    rf"(?:\s|(?<=[？。：）]))(?=[*+]?[(（]?[AaАаΑαW][)）．、]|[AАΑ]\.(?:\s|{UNSPACED})|a\.\s|[(（]1[)）]|1\) |①)"
+)
 _LAST_KEY = re.compile(r"\s(?=[(\[]?(?:Correct [Aa]nswer|Answer|ANSWER|Ans|ANS)\s?[:.]\s*\(?[A-Ja-j1-9]\b)")
 _GLUED = re.compile(r"(?<=[^\d\s.,–-])\.? ?(\d{1,4})\. (?=\([A-J]\) )")
 _JOINING = ("", "and", "or", "&", ",", "both", "only", "nor")
@@ -38,11 +43,28 @@ def split_lines(lines: list[Line]) -> list[Piece]:
             is_used = True
         elif cells := _grid(piece):
             pieces += cells
-        elif piece.kind in ("letter", "number") or piece.style == BARE or piece.text.count(")") > 2:
+        elif piece.kind in ("letter", "number") or piece.style == BARE or _may_hold_options(piece, following):
             pieces += _split(piece, following, bool(pieces and pieces[-1].offset))
         else:
             pieces.append(piece)
+    _settle_places(pieces)
     return pieces
+
+
+def _settle_places(pieces: list[Piece]) -> None:
+    """Some labels have two possible places. The label before them tells which."""
+    before: dict[str, int] = {}
+    for piece in pieces:
+        if piece.kind == "number":
+            before.pop(BARE, None)
+        elif piece.letter:
+            piece.mark = before[piece.style] = place_of(piece.letter, before.get(piece.style, 0))
+
+
+def _may_hold_options(piece: Piece, following: Piece | None) -> bool:
+    """A stem's last line may run on into its options."""
+    goes_on = following and following.kind == "letter" and following.mark > 1
+    return piece.text.count(")") > 2 or (piece.kind == "text" and bool(goes_on))
 
 
 def _entry(number: str, key: str, line: Line) -> Piece:
@@ -79,7 +101,7 @@ def _grid(piece: Piece) -> list[Piece]:
 
 def _split(piece: Piece, following: Piece | None, follows_split: bool) -> list[Piece]:
     text, cuts = piece.text, [0]
-    is_option = piece.kind == "letter" or piece.style in (BARE, "(1)", "1)")
+    is_option = piece.kind == "letter" or piece.style in (BARE, "(1)", "（1）", "1)")
     if is_option:
         cuts += _option_cuts(piece, following, follows_split)
     if len(cuts) == 1 and piece.kind != "letter" and (first := _FIRST.search(text, len(text) - len(piece.rest))):
@@ -104,7 +126,7 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
     below = following.mark if following and following.style == piece.style else 0
     is_bare, are_apart = piece.style == BARE, True
     for found in (_INNER_BARE if is_bare else _INNER).finditer(text, len(text) - len(piece.rest)):
-        at, mark = found.start(), PLACES.get(found[1]) or int(found[1])
+        at, mark = found.start(), place_of(found[1], marks[-1]) if found[1] in PLACES else int(found[1])
         is_apart = text[at - 1] == "\t" or text[at - 2 : at] == "  "
         is_next = mark == marks[-1] + 1 and mark != below
         is_next_column = mark - marks[-1] in (2, 3) and (below == piece.mark + 1 or follows_split)
@@ -117,7 +139,7 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
             cuts.append(at)
             marks.append(mark)
             are_apart &= is_apart
-    if are_apart or piece.style[-1] == ")":
+    if are_apart or piece.style[-1] in ")）．、" or piece.letter == "①":
         return cuts[1:]
     # "Vitamin B. " and "with E. coli" look like labels, so a label after one space needs more to bear it out.
     if is_bare:
