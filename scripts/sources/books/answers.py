@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ..choices import comparable
 from .key_lines import KEY, OPTION
-from .pieces import HEADINGS, LABEL, PLACES, Piece
+from .labels import LABEL, PLACES, find_label
+from .pieces import HEADINGS, Piece
 from .question import Question
 from .text import Text
 
@@ -22,7 +23,6 @@ _SECOND_MARK = re.compile(
     r"|(?:[,;/，、；和]|(?:[yeiиі]|et|und|dan|và|ve|și|en|oraz|та|или|o|ou|oder) |و) ?\(?(?:[A-Ha-hА-Еа-е\d]|[بجد])"
     r"(?:[.),;，、。]|$| \w{1,4} \w\W?$)"
 )
-_LOOKALIKES = str.maketrans("АВСЕасе", "ABCEace")
 _AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:is )?(?:incorrect|wrong|not correct)\b|is not\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=\w)[.:] |\n| [–—-] ")
@@ -93,6 +93,11 @@ def position_of(answer: Answer, question: Question) -> int | None:
     mark = int(answer.label) if answer.label.isdigit() else PLACES[answer.label]
     marks = [piece.mark for piece in question.option_pieces]
     position = marks.index(mark) if mark in marks else mark - 1 if not marks or marks[0] < 2 else -1
+    printed = [piece.letter for piece in question.option_pieces]
+    if answer.label in PLACES and printed and all(printed) and (marks[0] < 2 or answer.label in printed):
+        if (named := find_label(answer.label, printed)) is None:
+            return None
+        position = named
     is_word = answer.label in "AaIАаВв" or answer.label.isdigit()
     if is_word and answer.said[1:2] == " " and answer.rest[:1].isalnum() and not answer.rest[0].isupper():
         quoted = (comparable(option) for option in question.options[position : position + 1])
@@ -131,10 +136,6 @@ def _find_doubt(pieces: list[Piece], answer: Answer, question: Question, positio
         return None
     if answer.label.isdigit() and not answer.rest and position != int(answer.label) - 1 < len(texts):
         return "ambiguous_key", "its answer could be an option's place or another option's text"
-    labels = [piece.text.removesuffix(piece.rest).translate(_LOOKALIKES) for piece in question.option_pieces]
-    alike = [n for n, label in enumerate(labels) if label.strip(" .:()[]") == answer.label.translate(_LOOKALIKES)]
-    if alike and position not in alike:
-        return "ambiguous_key", "its answer's letter could be Latin or Cyrillic"
     rest = comparable(answer.rest)
     if comparable(answer.said) == texts[position]:
         return None
