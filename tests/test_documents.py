@@ -217,3 +217,20 @@ def test_a_docx_that_unpacks_to_too_much_is_refused(tmp_path):
         archive.writestr("word/document.xml", bytes(101_000_000))
     with pytest.raises(UsageError, match="100 times"):
         read_lines(TextFile(tmp_path / "a.docx"))
+
+
+@pytest.mark.parametrize("holder", ["run", "paragraph", "cell"])
+def test_pale_shading_in_word_marks_text(tmp_path, holder):
+    document = docx.Document()
+    document.add_paragraph("A. Gout")
+    cell = document.add_table(1, 1).cell(0, 0)
+    run = cell.paragraphs[0].add_run("B. Rash").element
+    paragraph = run.getparent()
+    add = {
+        "run": run.get_or_add_rPr,
+        "paragraph": paragraph.get_or_add_pPr,
+        "cell": paragraph.getparent().get_or_add_tcPr,
+    }
+    add[holder]().append(docx.oxml.OxmlElement("w:shd", {docx.oxml.ns.qn("w:fill"): "E2EFDA"}))
+    document.save(tmp_path / "paper.docx")
+    assert [line.marked for line in read_lines(TextFile(tmp_path / "paper.docx"))] == [(), ((0, 7),)]

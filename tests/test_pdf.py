@@ -11,7 +11,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from rowsmith.core import UsageError
 from rowsmith.sources.documents import pdf
-from rowsmith.sources.documents.line import Line
+from rowsmith.sources.documents.line import SCANNED, Line
 from rowsmith.sources.documents.page_headers import strip_page_headers
 from rowsmith.sources.documents.pdf import read_pdf
 from rowsmith.sources.documents.pdf_fonts import decode_signs, font_named
@@ -158,12 +158,67 @@ def test_pictures_are_noted_and_decoration_is_not(tmp_path, drawing, expected):
     assert [line.text for line in lines if line.has_picture] == expected
 
 
-def test_scanned_pages_are_named(tmp_path, caplog):
+def test_scanned_pages_are_named(tmp_path):
     scan = [lambda canvas: canvas.drawImage(PHOTO, 0, 0, 595, 842)]
     with pytest.raises(UsageError, match="Run OCR"):
         read_pdf(draw(tmp_path, scan, scan))
-    assert texts(draw(tmp_path, [(50, 700, STEM)], scan)) == [STEM]
-    assert "no text on page 2" in caplog.text
+    lines = strip_page_headers(read_pdf(draw(tmp_path, [(50, 700, STEM)], scan, scan)))
+    assert [(line.page, line.fault) for line in lines] == [(1, ""), (2, SCANNED), (3, SCANNED)]
+
+
+def box(colour, *place):
+    def fill(canvas):
+        canvas.saveState()
+        canvas.setFillColor(colour)
+        canvas.rect(*place, stroke=0, fill=1)
+        canvas.restoreState()
+
+    return fill
+
+
+def marked(path):
+    return [line.text[start:stop] for line in read_pdf(path) for start, stop in line.marked]
+
+
+@pytest.mark.parametrize(
+    ("drawing", "expected"),
+    [
+        (lambda canvas: canvas.highlightAnnotation("", (65, 670, 93, 684)), ["Illness"]),
+        (box("#e2efda", 65, 671, 30, 12), ["Illness"]),
+        (box("yellow", 40, 671, 400, 12), ["(B) Illness"]),
+        (box("black", 65, 672, 30, 0.5), ["Illness"]),
+        (box("black", 40, 672, 400, 0.5), []),
+        (box("#eeeeee", 40, 671, 400, 12), []),
+        (box("yellow", 40, 600, 400, 120), []),
+    ],
+    ids=["annotation", "pale box", "shaded row", "underline", "table border", "grey stripe", "panel"],
+)
+def test_highlights_and_underlines_mark_their_words_only(tmp_path, drawing, expected):
+    page = [drawing, *column(50, 700, [STEM, "(A) Gout", "(B) Illness", "(C) Rash"])]
+    assert marked(draw(tmp_path, page)) == expected
+
+
+@pytest.mark.parametrize("usual", ["black", "navy"])
+def test_a_colour_marks_text_unless_the_page_is_printed_in_it(tmp_path, usual):
+    page = [lambda canvas: canvas.setFillColor(usual), *column(50, 700, [STEM, "(A) Gout"])]
+    page += [lambda canvas: canvas.setFillColor("red"), (50, 674, "(B) Rash")]
+    assert marked(draw(tmp_path, page)) == ["(B) Rash"]
+
+
+def test_a_watermark_on_some_pages_is_no_picture_but_a_figure_on_them_is(tmp_path):
+    def letter(y):
+        return lambda canvas: canvas.bezier(80, y, 100, y + 40, 120, y + 40, 140, y)
+
+    text = [(50, 700, STEM), (50, 300, "(A) Gout")]
+    stamped = [*text, letter(690), letter(600)]
+    lines = read_pdf(draw(tmp_path, stamped, [*stamped, letter(400)], stamped, *[text] * 5))
+    assert [line.page for line in lines if line.has_picture] == [2]
+
+
+def test_a_narrow_column_of_keys_follows_the_questions_beside_it(tmp_path):
+    keys = [f"{number}. B" for number in range(1, 9)]
+    page = [*column(50, 700, questions(1, 2)), *column(310, 700, keys)]
+    assert texts(draw(tmp_path, page)) == [*questions(1, 2), *keys]
 
 
 def test_encrypted_broken_and_overlong_files_are_refused(tmp_path, monkeypatch):

@@ -4,12 +4,12 @@ from ...core import UsageError
 from ..decode import TextFile
 from ..record import tidy
 from .gift import is_gift, read_gift
-from .line import Line
+from .line import SCANNED, Line
 from .page_headers import strip_page_headers
 from .pdf import read_pdf
 from .plain import read_plain
 
-__all__ = ["DOCUMENTS", "Line", "read_lines"]
+__all__ = ["DOCUMENTS", "SCANNED", "Line", "read_lines"]
 
 MARKDOWN = (".md", ".markdown")
 DOCUMENTS = (".txt", *MARKDOWN, ".pdf", ".docx", ".gift")

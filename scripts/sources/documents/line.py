@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# The fault of a line that stands in for a scanned page.
+SCANNED = "the page is a picture without text, so any questions on it need OCR first (ocrmypdf --redo-ocr does this)"
+
 
 @dataclass(slots=True)
 class Line:

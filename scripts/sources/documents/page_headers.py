@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from operator import attrgetter
 
-from .line import Line
+from .line import SCANNED, Line
 
 EDGE = 3  # lines at the top and at the foot of a page that may be a header or a footer
 LONGEST = 160
@@ -86,7 +86,7 @@ def _edge_shapes(page: list[Line], number: int) -> dict[int, list[str]]:
             text = page[at].text
             if found := len(text) < 30 and _PAGE_NUMBER.fullmatch(text):
                 shapes[at] = [f"\0{int(found[1]) - number}"]
-            elif len(text) > LONGEST or _CONTENT.match(text):
+            elif len(text) > LONGEST or _CONTENT.match(text) or page[at].fault == SCANNED:
                 break
             else:
                 shapes[at] = [

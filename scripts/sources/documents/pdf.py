@@ -1,7 +1,6 @@
 """A PDF's lines, in reading order."""
 
-import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ import pypdfium2.raw as pdfium
 
 from ...core import UsageError
 from ..record import tidy
-from .line import Line
+from .line import SCANNED, Line
 from .pdf_columns import add_cell, find_columns
 from .pdf_fonts import LIGATURES, UNREADABLE
 from .pdf_marks import find_highlights, mark_pieces
@@ -20,7 +19,6 @@ from .pdf_text import STACKED, UNMAPPED, PageText, Piece
 
 MAX_PAGES = 50_000
 LEAST_TEXT = 40  # characters; a scanned page may still have a stamp or a page number as text
-logger = logging.getLogger(__name__)
 
 Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
@@ -35,16 +33,15 @@ class _Picture(NamedTuple):
 def read_pdf(path: Path) -> list[Line]:
     lines: list[Line] = []
     pictures: list[_Picture] = []
-    without_text, scanned = 0, []
+    without_text = 0
     try:
         with pypdfium2.PdfDocument(path) as document:
             if (count := len(document)) > MAX_PAGES:
                 raise UsageError(f"{path.name} has {count:,} pages; the limit is {MAX_PAGES:,}. Split it.")
             for number, page in enumerate(document, 1):
-                has_text, is_covered = _read_page(page, number, lines, pictures)
+                has_text = _read_page(page, number, lines, pictures)
                 page.close()
                 without_text += not has_text
-                scanned += [number] if is_covered and not has_text else []
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise UsageError(f"{path.name} is encrypted. Save a copy without the password, and use that.") from None
@@ -53,13 +50,6 @@ def read_pdf(path: Path) -> list[Line]:
         raise UsageError(
             f"{path.name} has next to no text layer; it looks scanned. Run OCR on it first (ocrmypdf does this)."
         )
-    if scanned:
-        logger.warning(
-            "%s has a picture and no text on %s. Any questions there are not read. "
-            "To read them, run OCR first (ocrmypdf --redo-ocr does this).",
-            path.name,
-            f"page {scanned[0]}" if len(scanned) == 1 else f"{len(scanned)} pages ({_list_pages(scanned)})",
-        )
     for picture in _without_decoration(pictures, count):
         lines[max(picture.follows, 0)].has_picture = True
     return lines
@@ -67,17 +57,18 @@ def read_pdf(path: Path) -> list[Line]:
 
 def _without_decoration(pictures: list[_Picture], pages: int) -> list[_Picture]:
     """A logo is in the same place on most pages. A watermark may be on fewer, but there the text runs over it."""
-    seen = Counter(place for place, _ in {(p.place, p.page) for p in pictures})
+    seen_on: defaultdict[tuple[int, ...], set[int]] = defaultdict(set)
+    for picture in pictures:
+        seen_on[picture.place].add(picture.page)
     crossed = Counter(place for place, _ in {(p.place, p.page) for p in pictures if p.is_crossed})
-    return [p for p in pictures if seen[p.place] < max(3, pages * 0.6) and crossed[p.place] < max(3, pages / 20)]
+    # A watermark's letters are drawn one by one, and those that no text crosses are on the same pages as the rest.
+    watermarked = {frozenset(seen_on[place]) for place, count in crossed.items() if count >= max(3, pages / 20)}
+    figures = {place for place, on in seen_on.items() if len(on) < max(3, pages * 0.6) and on not in watermarked}
+    return [picture for picture in pictures if picture.place in figures]
 
 
-def _list_pages(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:20])) + (", …" if len(numbers) > 20 else "")
-
-
-def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Picture]) -> tuple[bool, bool]:
-    """Add a page's lines and pictures. Return whether it has text, and whether pictures cover most of it."""
+def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Picture]) -> bool:
+    """Add a page's lines and pictures. Return whether it has text."""
     text_page = page.get_textpage()
     source = PageText(text_page)
     pieces = source.pieces()
@@ -100,9 +91,12 @@ def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Pictur
         if box.bottom > top + margin and box.top < bottom - margin and not _is_behind_text(box, upright):
             is_crossed = any(len(piece.text) > 20 for piece in _text_over(box, upright, 5))
             pictures.append(_Picture(tuple(map(round, box)), number, len(lines) + _line_above(box, placed), is_crossed))
-    lines += [line for column in placed for _, line in column]
+    found = [line for column in placed for _, line in column]
     area = sum((box.right - box.left) * (box.bottom - box.top) for box in boxes)
-    return has_text, area > width * (bottom - top) / 2
+    if not has_text and area > width * (bottom - top) / 2:
+        found.insert(len(found) // 2, Line("[Scanned page]", number, after_gap=True, fault=SCANNED))  # clear of headers
+    lines += found
+    return has_text
 
 
 def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:

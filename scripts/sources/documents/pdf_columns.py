@@ -49,6 +49,13 @@ def _is_content(piece: Piece) -> bool:
 
 
 def _split(pieces: list[Piece]) -> list[list[Piece]]:
+    # A column of keys is too narrow for its gutter to be near the middle. The file draws it after the text beside it.
+    for at, (before, piece) in enumerate(pairwise(pieces), 1):
+        if piece.y < before.y - 2 * piece.size and piece.left > before.right:
+            text, keys = pieces[:at], pieces[at:]
+            if max(map(_RIGHT, text)) < min(map(_LEFT, keys)) and _is_key_list(keys):
+                return [text, keys]
+            break
     gutter = _find_gutter(pieces)
     if gutter is None:
         return [pieces]
