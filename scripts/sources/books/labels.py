@@ -20,8 +20,10 @@ PLACES |= {label: at for labels in ("WXYZ", "wxyz") for at, label in enumerate(l
 LABEL = f"الف|[{''.join(label for label in PLACES if len(label) == 1)}]"
 
 
-def place_of(label: str, before: int) -> int:
-    """The place of an option's label, given that of the option before it."""
+def place_of(label: str, before: int, label_before: str) -> int:
+    """The place of an option's label, given the place and label of the option before it."""
+    if (label_before, label) == ("Б", "B"):
+        return PLACES["В"]
     shape = label.translate(_AS_LATIN).upper()
     is_next = _LATIN[before : before + 1] == shape
     return before + 1 if is_next else PLACES[label]

@@ -12,6 +12,8 @@ def may_open_question(pieces: list[Piece], at: int) -> bool:
     piece = pieces[at]
     if piece.style in ("answer", "grid") or (piece.rest and not piece.rest.strip("_ ")):
         return False
+    if piece.rest.startswith(("I.", "I)", "(I)")) and any("II" in each.text for each in pieces[at : at + 4]):
+        return True  # its stem opens with statements I, II and III
     answer = read_answer(pieces, at)
     return not answer or answer.form in ("loose", "words")
 

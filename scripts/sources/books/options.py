@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .answers import read_answer
-from .pieces import BOX, BULLET, HEADINGS, Piece
+from .pieces import BARE, BOX, BULLET, HEADINGS, Piece
 from .text import Text, is_mid_sentence
+from .unlabelled import PLAIN, find_unlabelled, tick_signed
 
 OPTION_LINES = 10
 _BREAKS = (*HEADINGS, "key", "note")
@@ -28,7 +29,9 @@ class Run:
 def find_runs(text: Text) -> list[Run]:
     pieces = text.pieces
     lettered = _scan(pieces, is_numbered=False)
-    runs = sorted(lettered + _numbered_runs(pieces, lettered), key=lambda run: run.starts[0])
+    runs = lettered + _numbered_runs(pieces, lettered)
+    runs += [Run(starts) for starts in find_unlabelled(pieces, len(runs))]
+    runs.sort(key=lambda run: run.starts[0])
     kept: list[Run] = []
     for run in runs:
         if kept and run.starts[0] <= kept[-1].starts[-1]:
@@ -37,7 +40,7 @@ def find_runs(text: Text) -> list[Run]:
             kept.pop()
         kept.append(run)
     for run, limit in zip(kept, [*(run.starts[0] for run in kept[1:]), len(pieces)], strict=False):
-        run.stop = _end_of_options(text, run, limit)
+        run.stop = run.starts[-1] + 1 if pieces[run.starts[0]].style == PLAIN else _end_of_options(text, run, limit)
         if pieces[run.starts[0]].mark == 2:
             run.fault = "its first option was not found"
         last = max(pieces[at].mark for at in run.starts)
@@ -46,6 +49,7 @@ def find_runs(text: Text) -> list[Run]:
                 break
             if piece.kind == "letter" and piece.style == pieces[run.starts[0]].style and piece.mark >= last:
                 run.fault = "the labels of its options skip or repeat a letter"
+    tick_signed([[pieces[at] for at in run.starts] for run in kept])
     return kept
 
 
@@ -67,10 +71,18 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
             starts = [at, at + 1]
         else:
             continue
-        if len(starts) >= (3 if is_numbered or piece.mark > 1 or (piece.mark and piece.kind == "text") else 2):
+        is_weak = is_numbered or piece.mark > 1 or (piece.mark and piece.kind == "text" and not _is_pair(pieces, at))
+        if len(starts) >= (3 if is_weak else 2):
             runs.append(Run(starts))
             done = starts[-1] + 1
     return runs
+
+
+def _is_pair(pieces: list[Piece], at: int) -> bool:
+    """Two short lines that open with a bare A and B, and close their question, are options."""
+    pair, after = pieces[at : at + 2], pieces[at + 2 : at + 3]
+    is_short = [piece.mark for piece in pair if piece.style == BARE and 0 < len(piece.rest) < 50] == [1, 2]
+    return is_short and all(piece.kind in ("number", "key") for piece in after)
 
 
 def _labelled(pieces: list[Piece], start: int) -> list[int]:

@@ -22,7 +22,8 @@ _QUESTION_WORDS = (
 )
 _NUMBER = re.compile(
     r"(?P<word>(?:new )?question(?: no| number| id)?|ques|que|q(?:\.? ?no)?|case|mcq|sba|item|problem|pregunta|frage"
-    rf"|{_QUESTION_WORDS}|第(?= ?\d+ ?[問题題])|№|[(\[【]q)\s*(?:n[º°]|nr|[.#:№-])?\.?\s*#?(?:\d+\.)?(?P<named>\d{{1,5}})"
+    rf"|{_QUESTION_WORDS}|第(?= ?\d+ ?[問题題])|№|[(\[【]q)\s*(?:n[º°]|nr|[.#:№-])?\.?\s*#?"
+    r"(?:\d+\.)?(?P<named>\d{1,5})"
     r"(?: ?[問题題])?(?: of \d+)?(?: ?\([\d.,]{1,4} ?[^\W\d]{1,8}\.?\))?"
     r"(?:\s*[.):：．、\]】–—-]+(?!\d)\s*|[:：]|\s+|$|(?<=[問题題]))(?:topic \d+$)?"
     r"|(?P<before_word>\d{1,4})[.-]? ?(?:savol|soru|сұрақ|вопрос|kérdés|feladat|번)(?:[.:)]\s*|$)"
@@ -36,7 +37,8 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _UNNUMBERED = re.compile(
-    rf"(?:question(?: type)?|q|pregunta|frage|{_QUESTION_WORDS})\s*[:：]\)?\s*|question$|q[.)]\s+|#q\b:?\s*|<question>\s*",
+    rf"(?:question(?: type)?|q|pregunta|frage|{_QUESTION_WORDS})\s*[:：]\)?\s*"
+    r"|question$|q[.)]\s+|#q\b:?\s*|<question>\s*",
     re.IGNORECASE,
 )
 _TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅√*+=]\ufe0f?|X(?=[a-h]\)| [A-Ha-h]\))"

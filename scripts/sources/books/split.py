@@ -53,12 +53,12 @@ def split_lines(lines: list[Line]) -> list[Piece]:
 
 def _settle_places(pieces: list[Piece]) -> None:
     """Some labels have two possible places. The label before them tells which."""
-    before: dict[str, int] = {}
+    before: dict[str, Piece] = {}
     for piece in pieces:
-        if piece.kind == "number":
-            before.pop(BARE, None)
-        elif piece.letter:
-            piece.mark = before[piece.style] = place_of(piece.letter, before.get(piece.style, 0))
+        if piece.letter:
+            if last := before.get(piece.style):
+                piece.mark = place_of(piece.letter, last.mark, last.letter)
+            before[piece.style] = piece
 
 
 def _may_hold_options(piece: Piece, following: Piece | None) -> bool:
@@ -122,11 +122,11 @@ def _split(piece: Piece, following: Piece | None, follows_split: bool) -> list[P
 
 def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> list[int]:
     """Where the later options of a line start. They count on by one, or by more where they run down columns."""
-    text, cuts, marks = piece.text, [0], [piece.mark]
+    text, cuts, marks, label = piece.text, [0], [piece.mark], piece.letter
     below = following.mark if following and following.style == piece.style else 0
     is_bare, are_apart = piece.style == BARE, True
     for found in (_INNER_BARE if is_bare else _INNER).finditer(text, len(text) - len(piece.rest)):
-        at, mark = found.start(), place_of(found[1], marks[-1]) if found[1] in PLACES else int(found[1])
+        at, mark = found.start(), place_of(found[1], marks[-1], label) if found[1] in PLACES else int(found[1])
         is_apart = text[at - 1] == "\t" or text[at - 2 : at] == "  "
         is_next = mark == marks[-1] + 1 and mark != below
         is_next_column = mark - marks[-1] in (2, 3) and (below == piece.mark + 1 or follows_split)
@@ -138,6 +138,7 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
         if parse(text[at : at + 12], piece.line).style == piece.style:
             cuts.append(at)
             marks.append(mark)
+            label = found[1]
             are_apart &= is_apart
     if are_apart or piece.style[-1] in ")）．、" or piece.letter == "①":
         return cuts[1:]

@@ -70,13 +70,24 @@ class _Finder:
                 break
             piece, last, counted = pieces[at], self._last, at
             is_next = (piece.mark, piece.style) == (last.mark + 1, last.style) if last else piece.mark == 1
-            if not is_next or not may_open_question(pieces, at) or is_mid_sentence(pieces, at):
+            if not may_open_question(pieces, at) or is_mid_sentence(pieces, at):
                 continue
             end = self._end_of_stem(at, following)
             is_answered = end < following and pieces[end].kind == "key"
+            is_twin = last and (piece.mark, piece.style) == (last.mark, last.style) and self._follows_key(at)
+            if not (is_next or (is_twin and is_answered and piece.rest and not self._in_answers)):
+                continue
             is_asked = "?" in piece.text or "true or false" in piece.text.lower() or stop == len(pieces)
+            is_asked = is_asked or (not last and following == stop and self._opens_second(stop, piece))
             if is_answered or (at not in listed if last and self.found[-1].option_pieces else is_asked):
                 self._add(at, end, None)
+
+    def _follows_key(self, at: int) -> bool:
+        """A question may share its number with the one before, as a bonus does, if that one has had its answer."""
+        return any(piece.kind == "key" for piece in self._pieces[self._done : at])
+
+    def _opens_second(self, at: int, first: Piece) -> bool:
+        return (self._pieces[at].mark, self._pieces[at].style) == (2, first.style)
 
     def _numbers_before(self, stop: int) -> tuple[int, list[int]]:
         """No stem holds a heading or an answer. Return the piece after the last of those, and the numbers since."""

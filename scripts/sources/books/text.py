@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .pieces import Piece
+from .pieces import UNSPACED, Piece
 
+_UNSPACED_WRAP = re.compile(f"(?:{UNSPACED}|[，、。]){UNSPACED}")
 _HALF_WORD = re.compile(r"(\w+)-$")
 
 
@@ -38,7 +39,7 @@ class Text:
             if last[-1:] == "-" and text[0].isalnum() and (half := _HALF_WORD.search(last[-40:])):
                 if (half[1] + text.split()[0].strip(".,;:()?")).lower() in self._words:
                     parts[-1] = last[:-1]
-            else:
+            elif not _UNSPACED_WRAP.fullmatch(last[-1:] + text[0]) or piece.kind != "text" or before < short:
                 is_item = text[0] in "-•*|" or (piece.kind != "text" and last[-1:] in ".:")
                 is_item = is_item or ("\t" in text and not self.is_typeset)
                 parts.append("\n" if is_item or (before < short and not text[0].islower()) else " ")

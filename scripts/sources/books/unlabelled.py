@@ -1,0 +1,68 @@
+"""Options that have no label, and the signs with which a paper marks its right options."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from .pieces import HEADINGS, Piece
+
+SIGNED, PLAIN = "+", "plain"  # the styles of options with a sign for a label, and with nothing
+FEWEST_QUESTIONS, MOST_OPTIONS = 3, 6
+_SIGN = re.compile(r"(?:[+=#*✓✔√]|[-–~])(?:[:)] ?| ?)")
+_RIGHT_SIGN = re.compile(r"[+=#√]\s*")
+
+
+def find_unlabelled(pieces: list[Piece], lettered: int) -> list[list[int]]:
+    """The lines under each numbered stem, if most of a paper is laid out so. It has `lettered` runs with labels."""
+    numbers = [at for at, piece in enumerate(pieces) if piece.kind == "number"]
+    if len(numbers) < max(FEWEST_QUESTIONS, 4 * lettered):
+        return []
+    blocks = [_lines_under(pieces, at, stop) for at, stop in pairwise([*numbers, len(pieces)])]
+    signed = [lines for block in blocks if (lines := _signed(pieces, block))]
+    if len(signed) * 2 > len(blocks):
+        for piece in (pieces[at] for lines in signed for at in lines):
+            piece.is_ticked = piece.text[0] not in "-–~"
+            piece.style, piece.rest = SIGNED, _SIGN.sub("", piece.text, count=1)
+        return signed
+    # Nothing tells a wrapped line from an option, so every question must have the paper's usual number of lines.
+    size, count = Counter(map(len, blocks)).most_common(1)[0]
+    if not 3 <= size <= MOST_OPTIONS or count < 0.7 * len(blocks):
+        return []
+    plain = [block for block in blocks if len(block) == size and _are_plain_options(pieces, block)]
+    if len(plain) * 2 <= len(blocks):
+        return []
+    for piece in (pieces[at] for block in plain for at in block):
+        piece.rest, piece.style = piece.text if piece.letter else piece.rest, PLAIN
+        piece.mark, piece.letter = 0, ""
+    return plain
+
+
+def tick_signed(questions: list[list[Piece]]) -> None:
+    """A sign after a label may be part of the option, as in +2. It is a tick if most questions have just one."""
+    signs = [{piece: sign[0] for piece in options if (sign := _RIGHT_SIGN.match(piece.rest))} for options in questions]
+    usual = Counter(sign[0] for found in signs if len(found) == 1 for sign in found.values())
+    for sign, count in usual.items():
+        if count < FEWEST_QUESTIONS or count * 2 <= len(questions):
+            continue
+        for piece, found in (pair for each in signs for pair in each.items()):
+            if found[0] == sign:
+                piece.is_ticked, piece.rest = True, piece.rest[len(found) :]
+
+
+def _lines_under(pieces: list[Piece], number: int, limit: int) -> list[int]:
+    start = number + (1 if pieces[number].rest else 2)
+    stop = next((at for at in range(start, limit) if pieces[at].kind in (*HEADINGS, "key", "note")), limit)
+    return list(range(start, stop))
+
+
+def _signed(pieces: list[Piece], block: list[int]) -> list[int]:
+    """Every option has a sign, + for right and - for wrong or the like. A list in the stem has only one kind."""
+    lines = [at for at in block if _SIGN.match(pieces[at].text)]
+    kinds = {pieces[at].text[0] in "-–~" for at in lines}
+    return lines if len(kinds) == 2 and len(lines) <= MOST_OPTIONS else []
+
+
+def _are_plain_options(pieces: list[Piece], block: list[int]) -> bool:
+    stem, lines = pieces[block[0] - 1], [pieces[at] for at in block]
+    is_whole = stem.text[-1] in "?:.？：…_" or not (stem.line.page or lines[0].text[-1] in ".:")
+    return is_whole and all(line.kind == "text" and line.text[-1] not in "?:？：" for line in lines)
