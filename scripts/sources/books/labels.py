@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 _LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+CIRCLED = tuple("①②③④⑤")
 _CASED = (_LATIN, "ＡＢＣＤＥ", "АБВГДЕЖЗ", "ΑΒΓΔΕ", "ⒶⒷⒸⒹⒺ")
 _ALPHABETS: tuple[Sequence[str], ...] = (
     *_CASED,
     *(letters.lower() for letters in _CASED),
-    *("アイウエオ", "①②③④⑤", "甲乙丙丁戊", "가나다라마", "กขคงจ", "कखगघङ", "अबसद", "কখগঘঙ", "אבגדה", "أبجده"),
+    *("アイウエオ", CIRCLED, "甲乙丙丁戊", "가나다라마", "กขคงจ", "कखगघङ", "अबसद", "কখগঘঙ", "אבגדה", "أبجده"),
     ("الف",),
     "ا",
 )

@@ -29,9 +29,8 @@ class Run:
 def find_runs(text: Text) -> list[Run]:
     pieces = text.pieces
     lettered = _scan(pieces, is_numbered=False)
-    runs = lettered + _numbered_runs(pieces, lettered)
-    runs += [Run(starts) for starts in find_unlabelled(pieces, len(runs))]
-    runs.sort(key=lambda run: run.starts[0])
+    unlabelled = [Run(starts) for starts in find_unlabelled(pieces, len(lettered))]
+    runs = sorted(lettered + (unlabelled or _numbered_runs(pieces, lettered)), key=lambda run: run.starts[0])
     kept: list[Run] = []
     for run in runs:
         if kept and run.starts[0] <= kept[-1].starts[-1]:

@@ -29,7 +29,7 @@ _NUMBER = re.compile(
     r"|(?P<before_word>\d{1,4})[.-]? ?(?:savol|soru|сұрақ|вопрос|kérdés|feladat|번)(?:[.:)]\s*|$)"
     r"|(?P<answer>answer|ans\.?|solution|(?-i:A)(?=\d+[.:]))\s*(?:to )?(?:question |q)?(?P<answered>\d{1,5})"
     r"\s*(?:[.):–—-]\s*|$)"
-    r"|(?:_+ ?)?(?P<open>[(\[（【#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）】．、-])"
+    r"|(?:_+ ?|(?P<tick>[*+✓])(?=\(?[1-6][.)] ))?(?P<open>[(\[（【#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）】．、-])"
     rf"(?:\s+|$|(?=(?-i:{_CAPITAL}(?:[^\W\d]| |$)|\([A-Za-z]\))|[¿«“]|{UNSPACED})|(?<=[）】．、])|(?<=\))(?=[^\W\d]))"
     r"|[1-9]\d?[.-](?P<dotted>[1-9]\d{0,2})[.)]?\s+(?=(?-i:[A-Z][a-z]|A |[A-J][.)]?$|\(|[A-J][.)] ))"
     rf"|(?P<spaced>\d{{1,4}})(?:\s+(?=(?-i:{_CAPITAL}(?:[a-zß-žа-џά-ώ \t.:)]|$)|\([A-Za-z]\))|¿)"
@@ -104,7 +104,7 @@ def _parse(text: str, line: Line) -> Piece:
         number, is_named = number or found["before_word"], found["word"] or found["before_word"]
         style = "q" if is_named else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
         style = f"{found['open'] or ''}{style}{(found['close'] or '').strip()}"
-        return Piece(text, line, "number", text[found.end() :], style, int(number))
+        return Piece(text, line, "number", text[found.end() :], style, int(number), is_ticked=bool(found["tick"]))
     if found := _UNNUMBERED.match(text):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
     if (found := KEY.match(text)) and is_key(found[0], text[found.end() :]):

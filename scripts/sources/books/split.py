@@ -5,12 +5,12 @@ from itertools import pairwise
 
 from ..documents.line import Line
 from .key_lines import KEY
-from .labels import LABEL, PLACES, place_of
+from .labels import CIRCLED, LABEL, PLACES, place_of
 from .pieces import BARE, UNSPACED, Piece, parse
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
-    r"((?i:true|false)|[A-K](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-k](?:, ?[a-k]){0,4}|(?<=\()[1-5](?=\))|\*)"
+    r"((?i:true|false)|[A-KА-Е](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-kа-е](?:, ?[a-kа-е]){0,4}|(?<=\()[1-5](?=\))|\*)"
     r"(?![^\W\d])[)\].]?"
 )
 _GRID_TITLE = re.compile(
@@ -18,13 +18,15 @@ _GRID_TITLE = re.compile(
 )
 _LETTERS = re.compile(r"[A-J](?:[ ,;\t]+[A-J]){2,}\.?")
 _NUMBER_ROW = re.compile(r"(?:[^\W\d][^\d\t]{0,15}\s)?(\d{1,4}\.?(?:\s+\d{1,4}\.?)+)")
-_LETTER_ROW = re.compile(r"(?:[^\W\d]{3,10}[.:]?\s+)?([A-Ka-k](?:\s+[A-Ka-k])+)")
+_LETTER_ROW = re.compile(r"(?:[^\W\d]{3,10}[.:]?\s+)?([A-Ka-kА-Еа-е](?:\s+[A-Ka-kА-Еа-е])+)")
 _INNER = re.compile(
-    rf"(?:[(\[（]|(?<=\s)[*+✓]?|(?<={UNSPACED}|[;；。])|(?=[①-⑤]))({LABEL}|\d)(?:[)\]）．、]|\.(?=\s|[^\W\d]{{2}}|{UNSPACED})|(?<=[A-H])\.(?=\d)|(?<=[①-⑤]))"
+    rf"(?:[(\[（]|(?<=\s)[*+✓]?|(?<={UNSPACED}|[;；。])|(?=[①-⑤]))({LABEL}|\d)"
+    rf"(?:[)\]）．、]|\.(?=\s|[^\W\d]{{2}}|{UNSPACED})|(?<=[A-H])\.(?=\d)|(?<=[①-⑤]))"
 )
 _INNER_BARE = re.compile(r"(?<=\s)([A-H])(?=\s)")
 _FIRST = re.compile(
-    rf"(?:\s|(?<=[？。：）]))(?=[*+]?[(（]?[AaАаΑαW][)）．、]|[AАΑ]\.(?:\s|{UNSPACED})|a\.\s|[(（]1[)）]|1\) |①)"
+    rf"(?:\s|(?<=[？。：）]))(?=[*+]?[(（]?[AaАаΑαW][)）．、]"
+    rf"|[AАΑ]\.(?:\s|{UNSPACED})|a\.\s|[(（]1[)）]|1\) |①)"
 )
 _LAST_KEY = re.compile(r"\s(?=[(\[]?(?:Correct [Aa]nswer|Answer|ANSWER|Ans|ANS)\s?[:.]\s*\(?[A-Ja-j1-9]\b)")
 _GLUED = re.compile(r"(?<=[^\d\s.,–-])\.? ?(\d{1,4})\. (?=\([A-J]\) )")
@@ -124,7 +126,7 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
     """Where the later options of a line start. They count on by one, or by more where they run down columns."""
     text, cuts, marks, label = piece.text, [0], [piece.mark], piece.letter
     below = following.mark if following and following.style == piece.style else 0
-    is_bare, are_apart = piece.style == BARE, True
+    is_bare, are_apart = piece.style == BARE and piece.letter not in CIRCLED, True
     for found in (_INNER_BARE if is_bare else _INNER).finditer(text, len(text) - len(piece.rest)):
         at, mark = found.start(), place_of(found[1], marks[-1], label) if found[1] in PLACES else int(found[1])
         is_apart = text[at - 1] == "\t" or text[at - 2 : at] == "  "
@@ -132,15 +134,15 @@ def _option_cuts(piece: Piece, following: Piece | None, follows_split: bool) -> 
         is_next_column = mark - marks[-1] in (2, 3) and (below == piece.mark + 1 or follows_split)
         if not (is_next or (is_next_column and (is_apart or not is_bare))):
             continue
-        before = text[cuts[-1] : at].split(maxsplit=1)[1:]
-        if not is_apart and "".join(before).strip().lower() in _JOINING and (before or text[at] != "("):
+        before = parse(text[cuts[-1] : at][:40], piece.line).rest.strip()
+        if not is_apart and before.lower() in _JOINING and (before or text[at] != "("):
             continue  # "(A) Both (B) and (C)"
         if parse(text[at : at + 12], piece.line).style == piece.style:
             cuts.append(at)
             marks.append(mark)
             label = found[1]
             are_apart &= is_apart
-    if are_apart or piece.style[-1] in ")）．、" or piece.letter == "①":
+    if are_apart or piece.style[-1] in ")）．、" or piece.letter in CIRCLED:
         return cuts[1:]
     # "Vitamin B. " and "with E. coli" look like labels, so a label after one space needs more to bear it out.
     if is_bare:
