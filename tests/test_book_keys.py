@@ -70,7 +70,14 @@ def test_a_sign_in_one_question_is_no_key():
 
 
 @pytest.mark.parametrize(
-    "stem", ["{n}. {stem}（ {key} ）", "{n}. {stem} [{key}]", "{n}. ({key}) {stem}", "{n}. {stem}\n^ {answer}"]
+    "stem",
+    [
+        "{n}. {stem}（ {key} ）",
+        "{n}. {stem} [{key}]",
+        "{n}. ({key}) {stem}",
+        "({key}){n}.{stem}",
+        "{n}. {stem}\n^ {answer}",
+    ],
 )
 def test_a_key_in_the_stem_is_taken_out_of_it(stem):
     assert_read(paper(stem))

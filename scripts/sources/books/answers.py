@@ -13,7 +13,7 @@ from .text import Text
 SEVERAL = ("select_several", "its answer names more than one option")
 _TRUTH = {"true": 0, "t": 0, "false": 1, "f": 1}
 _MARK = re.compile(
-    rf"(?:(?i:(?:(?:la|a(?= alt| letra| opç)) )?(?:{OPTION})) )?([(\[（【\"“] ?)?({LABEL}|\d(?![.,]\d))"
+    rf"(?:(?i:(?:(?:la|a(?= alt| letra| opç)) )?(?:{OPTION})) )?([(\[（\"“] ?)?({LABEL}|\d(?![.,]\d))"
     r"(?:\s*([.):\]）】。．\"”]|[–—-](?=\s))|(?=\s|$|[,/&;，、；【]|解析))\s*"
 )
 _JOINED = re.compile(r"[A-HА-Д]{2,5}(?=[.)。]?$|[\t。【]| ?解析| \(| [–—-] )")
@@ -101,7 +101,8 @@ def position_of(answer: Answer, question: Question) -> int | None:
     is_word = answer.label in "AaIАаВв" or answer.label.isdigit()
     if is_word and answer.said[1:2] == " " and answer.rest[:1].isalnum() and not answer.rest[0].isupper():
         quoted = (comparable(option) for option in question.options[position : position + 1])
-        if not comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or ")):
+        goes_on = comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or "))
+        if not goes_on and not _SECOND_MARK.fullmatch(answer.rest):
             return None  # "A beta blocker", "2 weeks"
     return position
 

@@ -3,7 +3,8 @@
 import re
 
 ANSWER = (
-    r"respuesta|r[ée]ponse|resposta|gabarito|risposta|antwort|antwoord|odpowied[źz]|odp|odpověď|r[ăa]spuns|válasz"
+    r"respuesta|r[ée]ponse|resposta|gabarito|risposta|antwort|antwoord|odpowied[źz]|odp|odpověď"
+    r"|r[ăa]spuns|válasz"
     r"|(?:kunci )?jawa[bp]an|kunci|jawab|cevap|yanıt|javob|cavab|svar|đáp án|ответ|відповідь|отговор|жауа[пб]ы?|απάντηση"
     r"|תשובה|پاسخ|(?:ال)?جواب|(?:ال)?[إا]جابة|उत्तर|উত্তর|คำตอบ|เฉลย|정답|正解|正答|解答|(?:正确|正確|参考|參考|标准|標準)?答案|答え?"
 )
@@ -19,7 +20,8 @@ KEY = re.compile(
     r"|(?:explanation: ?)?(?:[^\w\s\"“'‘]{1,3} ?)?(?:(?:the|la|die) )?"
     rf"(?:(?:right|best|suggested|{CORRECT}) )?"
     r"(?:answer(?:\(s\))?|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct[ao]?"
-    rf"|sol(?:ution|ución|uzione)?|lösung|clave|chọn(?: đáp án)?|(?:{OPTION}) (?:{CORRECT})|(?:{ANSWER})(?: (?:{CORRECT}))?)"
+    rf"|sol(?:ution|ución|uzione)?|lösung|clave|chọn(?: đáp án)?|(?:{OPTION}) (?:{CORRECT})"
+    rf"|(?:{ANSWER})(?: (?:{CORRECT}))?)"
     r"(?: (?:is|are|es|est|ist|é|è|là|adalah)\b:?|[】\]][:：]?|[是为為][:：]?(?=\s*[A-H])|\s*[:：.=»→–—-]+"
     r"|(?= (?-i:\(?[A-JА-Д]\)?\.?$|\([A-Ja-j1-9]\)))|(?<=[案解답])(?=[A-H①-⑤]))\s*",
     re.IGNORECASE,

@@ -10,7 +10,8 @@ from .labels import LABEL
 
 FEWEST_ENTRIES = 6  # fewer may be the answer to one matching question: "1-b, 2-c, 3-a"
 _TITLE = re.compile(
-    rf"[【\[]?(?:(?:{CORRECT}|правильные|правильні|bảng) )?(?:answers?(?: keys?)?|respuestas|soluciones|réponses|corrigé"
+    rf"[【\[]?(?:(?:{CORRECT}|правильные|правильні|bảng) )?(?:answers?(?: keys?)?|respuestas|soluciones"
+    r"|réponses|corrigé"
     r"|respostas|risposte|soluzioni|lösungen|antworten|(?:klucz )?odpowiedzi|cevap anahtarı|cevaplar|javoblar"
     r"|(?:(?:эталоны?|ключи?) )?ответ(?:ы|ов)|ключи?|(?:еталони )?відповід(?:і|ей)|الإجابات|پاسخنامه"
     rf"|{ANSWER})(?: (?:{CORRECT})s?)?(?![^\W\d])[】\]]?\s*[:：.]?\s*",
@@ -26,11 +27,14 @@ _RANGE = re.compile(
     rf"(\d{{1,4}}) ?[-–—~～－]{{1,3}} ?(\d{{1,4}})[\s.:：．、)]{{0,4}}((?:[A-H][ ,，、]?){{2,50}}){_BETWEEN}"
 )
 _NUMBERS = re.compile(r"[^\d\t]{0,20}\s?((?:\d{1,4}\.?(?:\s+|$)){3,})")
+_KEY_FIRST = re.compile(r"[(（【\[]\s{0,3}([A-HＡ-Ｅ]{1,5})\s{0,3}[)）】\]] ?(\d{1,4})(?:\.(?!\d)|[．、]) ?(?=\S)")
+_KEY_SECOND = re.compile(r"(\d{1,4})[.．、] ?[(（]\s{0,3}([A-HＡ-Ｅ]{1,5})\s{0,3}[)）] ?(?=[^(（]*[?？]$)")
 
 Entries = list[tuple[int, str]]
 
 
 def spread_key_rows(lines: list[Line]) -> list[Line]:
+    lines = _with_keys_in_stems(lines)
     rows = [_read_row(line.text) for line in lines]
     for at in range(1, len(lines)):
         if entries := _under_numbers(lines[at - 1].text, lines[at].text):
@@ -49,6 +53,20 @@ def spread_key_rows(lines: list[Line]) -> list[Line]:
                 texts.insert(0, "Answers")
             spread += [replace(line, text=text, marked=(), is_wrapped=False, heading=0) for text in texts]
     return spread
+
+
+def _with_keys_in_stems(lines: list[Line]) -> list[Line]:
+    """`(B) 1. Which` would read as an option and `1. (B) Which…?` as an answer. `1. 【B】Which` reads as neither."""
+    moved = {}
+    for at, line in enumerate(lines):
+        if found := _KEY_FIRST.match(line.text):
+            moved[at] = f"{found[2]}. 【{found[1]}】{line.text[found.end() :]}"
+        elif found := _KEY_SECOND.match(line.text):
+            moved[at] = f"{found[1]}. 【{found[2]}】{line.text[found.end() :]}"
+    apart = [at for at in moved if at + 1 not in moved]
+    if len(apart) < max(FEWEST_ENTRIES, 0.9 * len(moved)):
+        return lines
+    return [replace(line, text=moved[at], marked=()) if at in moved else line for at, line in enumerate(lines)]
 
 
 def _read_row(text: str) -> Entries | None:

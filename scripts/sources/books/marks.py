@@ -33,8 +33,11 @@ _SIGNS = [
 _CROSS = re.compile(r"^[-–✗✘❌] ?| ?(?:[✗✘❌]|\(-\))$")
 _LETTERS = r"(?P<key>[A-HＡ-Ｅ](?:[ ,，、]?[A-HＡ-Ｅ]){0,5})"
 _IN_STEM = [  # each with what takes its place
-    (re.compile(rf"\A(?s:.*?(?<!\S)[A-Z]+\d[\w.-]{{0,9}} )??[(\[（] ?{_LETTERS} ?[)\]）](?: \[[^\]\n]*\]+)?\s*"), ""),
-    (re.compile(rf" ?[(\[【]\s{{0,9}}{_LETTERS}\s{{0,9}}[)\]】]\Z"), ""),
+    (
+        re.compile(rf"\A(?s:.*?(?<!\S)[A-Z]+\d[\w.-]{{0,9}} )??[(\[（【] ?{_LETTERS} ?[)\]）】](?: \[[^\]\n]*\]+)?\s*"),
+        "",
+    ),
+    (re.compile(rf" ?[(（\[【]\s{{0,9}}{_LETTERS}\s{{0,9}}[)）\]】]\Z"), ""),
     (re.compile(rf"[(（]\s{{0,9}}{_LETTERS}\s{{0,9}}[)）]"), "( )"),
     (re.compile(rf"(?<!_)_{{2,20}} ?{_LETTERS} ?_{{2,20}}"), "____"),
     (re.compile(rf"(?<=[?？:：。])\s?{_LETTERS}\Z"), ""),
