@@ -79,6 +79,17 @@ def test_chinese_needs_no_spaces(options):
     )
 
 
+def test_an_id_opens_a_question():
+    text = "".join(f"T1A0{n} ({key}) [7.{n}]\n{STEM}\nA. Heart\nB. Liver\n~~\n" for n, key in enumerate("ABBA"))
+    assert [(each.stem, each.options, each.key) for each in read(text)] == [
+        (STEM, OPTIONS[:2], n) for n in (0, 1, 1, 0)
+    ]
+
+
+def test_a_sign_may_open_each_stem():
+    assert_read(paper(f"# {STEM}\n- Heart\n+ Liver\n- Lung\n- Spleen"))
+
+
 def test_a_plus_sign_in_one_question_is_no_key():
     questions = read(f"1. {STEM}\nA. Heart\nB. Liver\n2. What is the charge of calcium?\nA. +2\nB. -2")
     assert (questions[1].options, questions[1].key) == (["+2", "-2"], None)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from .answers import read_answer
 from .pieces import BARE, BOX, BULLET, HEADINGS, Piece
 from .text import Text, is_mid_sentence
-from .unlabelled import PLAIN, find_unlabelled, tick_signed
+from .unlabelled import PLAIN, find_unlabelled
 
 OPTION_LINES = 10
 _BREAKS = (*HEADINGS, "key", "note")
 _AFTER_OPTIONS = re.compile(
     r"explanation|rationale|references?\b|source:|feedback|hint|go on\b|end of\b|note:|for each\b"
     r"|each (?:option|letter)|\(?(?:total )?\(?\[?\d+ (?:marks?|points?)|\[\d\]$|your answer"
-    r"|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
+    r"|[~=*_+#-]{2,80}$|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
     re.IGNORECASE,
 )
 
@@ -48,7 +48,6 @@ def find_runs(text: Text) -> list[Run]:
                 break
             if piece.kind == "letter" and piece.style == pieces[run.starts[0]].style and piece.mark >= last:
                 run.fault = "the labels of its options skip or repeat a letter"
-    tick_signed([[pieces[at] for at in run.starts] for run in kept])
     return kept
 
 

@@ -41,6 +41,7 @@ _UNNUMBERED = re.compile(
     r"|question$|q[.)]\s+|#q\b:?\s*|<question>\s*",
     re.IGNORECASE,
 )
+_ID = re.compile(r"[A-Z]{1,4}-?\d[A-Z\d.-]{2,14} (?=\([A-H]\)(?:$| ?\[))")  # T1A01 (C), with its key
 _TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅√*+=]\ufe0f?|X(?=[a-h]\)| [A-Ha-h]\))"
 _LETTER = re.compile(
     rf"(?:[-•○◯] )?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?(?P<open>[(\[（])?(?P<label>{LABEL})"
@@ -105,7 +106,7 @@ def _parse(text: str, line: Line) -> Piece:
         style = "q" if is_named else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
         style = f"{found['open'] or ''}{style}{(found['close'] or '').strip()}"
         return Piece(text, line, "number", text[found.end() :], style, int(number), is_ticked=bool(found["tick"]))
-    if found := _UNNUMBERED.match(text):
+    if found := _UNNUMBERED.match(text) or _ID.match(text):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
     if (found := KEY.match(text)) and is_key(found[0], text[found.end() :]):
         return Piece(text, line, "key", text[found.end() :])

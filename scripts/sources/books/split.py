@@ -21,7 +21,7 @@ _NUMBER_ROW = re.compile(r"(?:[^\W\d][^\d\t]{0,15}\s)?(\d{1,4}\.?(?:\s+\d{1,4}\.
 _LETTER_ROW = re.compile(r"(?:[^\W\d]{3,10}[.:]?\s+)?([A-Ka-kА-Еа-е](?:\s+[A-Ka-kА-Еа-е])+)")
 _INNER = re.compile(
     rf"(?:[(\[（]|(?<=\s)[*+✓]?|(?<={UNSPACED}|[;；。])|(?=[①-⑤]))({LABEL}|\d)"
-    rf"(?:[)\]）．、]|\.(?=\s|[^\W\d]{{2}}|{UNSPACED})|(?<=[A-H])\.(?=\d)|(?<=[①-⑤]))"
+    rf"(?:[)\]）．、]|\.(?=\s|[^\W\d]{{2}}|{UNSPACED})|(?<=[A-H])\.(?=\d)|:(?=\s)|(?<=[①-⑤]))"
 )
 _INNER_BARE = re.compile(r"(?<=\s)([A-H])(?=\s)")
 _FIRST = re.compile(

@@ -1,4 +1,4 @@
-"""Options that have no label, and the signs with which a paper marks its right options."""
+"""Options that have no label; a sign may tell the right one from the wrong ones."""
 
 import re
 from collections import Counter
@@ -9,11 +9,12 @@ from .pieces import HEADINGS, Piece
 SIGNED, PLAIN = "+", "plain"  # the styles of options with a sign for a label, and with nothing
 FEWEST_QUESTIONS, MOST_OPTIONS = 3, 6
 _SIGN = re.compile(r"(?:[+=#*✓✔√]|[-–~])(?:[:)] ?| ?)")
-_RIGHT_SIGN = re.compile(r"[+=#√]\s*")
 
 
 def find_unlabelled(pieces: list[Piece], lettered: int) -> list[list[int]]:
     """The lines under each numbered stem, if most of a paper is laid out so. It has `lettered` runs with labels."""
+    if lettered < FEWEST_QUESTIONS:
+        _open_signed_stems(pieces)
     numbers = [at for at, piece in enumerate(pieces) if piece.kind == "number"]
     if len(numbers) < max(FEWEST_QUESTIONS, 4 * lettered):
         return []
@@ -37,16 +38,13 @@ def find_unlabelled(pieces: list[Piece], lettered: int) -> list[list[int]]:
     return plain
 
 
-def tick_signed(questions: list[list[Piece]]) -> None:
-    """A sign after a label may be part of the option, as in +2. It is a tick if most questions have just one."""
-    signs = [{piece: sign[0] for piece in options if (sign := _RIGHT_SIGN.match(piece.rest))} for options in questions]
-    usual = Counter(sign[0] for found in signs if len(found) == 1 for sign in found.values())
-    for sign, count in usual.items():
-        if count < FEWEST_QUESTIONS or count * 2 <= len(questions):
-            continue
-        for piece, found in (pair for each in signs for pair in each.items()):
-            if found[0] == sign:
-                piece.is_ticked, piece.rest = True, piece.rest[len(found) :]
+def _open_signed_stems(pieces: list[Piece]) -> None:
+    """Where a paper has a line with + for each line with # or ?, those signs open its stems."""
+    stems = [piece for piece in pieces if piece.kind == "text" and piece.text[0] in "#?"]
+    right = sum(piece.text[0] == "+" and piece.text[:3] != "+++" for piece in pieces)
+    if len(stems) >= FEWEST_QUESTIONS and 0.8 * len(stems) < right < 2 * len(stems):
+        for piece in stems:
+            piece.kind, piece.style, piece.rest = "number", "q:", piece.text.lstrip("#? ")
 
 
 def _lines_under(pieces: list[Piece], number: int, limit: int) -> list[int]:
