@@ -10,7 +10,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from rowsmith.core import UsageError
-from rowsmith.sources.documents import pdf
+from rowsmith.sources.decode import TextFile
+from rowsmith.sources.documents import pdf, read_lines
 from rowsmith.sources.documents.line import SCANNED, Line
 from rowsmith.sources.documents.page_headers import strip_page_headers
 from rowsmith.sources.documents.pdf import read_pdf
@@ -162,8 +163,9 @@ def test_scanned_pages_are_named(tmp_path):
     scan = [lambda canvas: canvas.drawImage(PHOTO, 0, 0, 595, 842)]
     with pytest.raises(UsageError, match="Run OCR"):
         read_pdf(draw(tmp_path, scan, scan))
-    lines = strip_page_headers(read_pdf(draw(tmp_path, [(50, 700, STEM)], scan, scan)))
-    assert [(line.page, line.fault) for line in lines] == [(1, ""), (2, SCANNED), (3, SCANNED)]
+    lines = read_lines(TextFile(draw(tmp_path, [(50, 700, STEM)], scan, scan)))
+    assert [(line.page, line.fault) for line in lines[1:]] == [(2, SCANNED), (3, SCANNED)]
+    assert "next page" in lines[0].fault
 
 
 def box(colour, *place):

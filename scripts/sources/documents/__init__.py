@@ -1,5 +1,7 @@
 """PDF, Word, Markdown, GIFT and plain text, read into lines."""
 
+from itertools import pairwise
+
 from ...core import UsageError
 from ..decode import TextFile
 from ..record import tidy
@@ -18,7 +20,11 @@ DOCUMENTS = (".txt", *MARKDOWN, ".pdf", ".docx", ".gift")
 def read_lines(file: TextFile) -> list[Line]:
     """Every line of a document that is not blank, in reading order."""
     if file.suffix == ".pdf":
-        return strip_page_headers(read_pdf(file.path))
+        lines = strip_page_headers(read_pdf(file.path))
+        for line, after in pairwise(lines):
+            if after.fault == SCANNED:  # an answer after that page may be another question's
+                line.fault = line.fault or "it may go on over the next page, which is scanned"
+        return lines
     if file.suffix == ".doc":
         raise UsageError(f"{file.path.name} is in Word's old format. Open it in Word and save it as .docx.")
     if file.suffix == ".docx":

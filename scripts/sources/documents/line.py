@@ -21,6 +21,6 @@ class Line:
     is_wrapped: bool = False  # it runs to the margin, so the next line may carry on its sentence
     heading: int = 0  # its level, where the format marks it as a heading
     indent: float = 0  # from the left edge of its column, in characters, roughly
-    marked: tuple[tuple[int, int], ...] = ()  # stretches of the text that are bold, underlined or highlighted
+    marked: tuple[tuple[int, int], ...] = ()  # stretches of the text that are bold, coloured, underlined or shaded
     has_picture: bool = False  # a picture or drawing is in this line, or between it and the next
     fault: str = ""  # why its text cannot be trusted, such as characters of a font that has no Unicode map
