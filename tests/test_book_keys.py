@@ -87,6 +87,10 @@ def test_a_key_stands_beside_the_questions_id():
     assert_read(paper("G2B0{n} ({key}) [12.3(a)]\n{stem}"))
 
 
+def test_an_id_after_the_options_is_not_given_to_the_next_question():
+    assert set(keys(paper("{stem}", after="G2B0{n} ({key})"))) == {"missing_key"}
+
+
 def test_a_key_in_the_blank_leaves_the_blank():
     assert_read(paper("{n}. The ( {key} ) is ripe."), "The ( ) is ripe.")
 

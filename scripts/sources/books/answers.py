@@ -80,7 +80,7 @@ def read_answer(pieces: list[Piece], at: int) -> Answer | None:
 
 def position_of(answer: Answer, question: Question) -> int | None:
     """The option that an answer names, by its label or its words."""
-    if not answer.label or answer.rest or answer.label.isdigit() or answer.label in "TF":
+    if not answer.label or answer.rest or answer.label.isdecimal() or answer.label in "TF":
         texts = [comparable(option) for option in question.options]
         if texts == ["true", "false"] and answer.truth is not None:
             return answer.truth
@@ -90,7 +90,7 @@ def position_of(answer: Answer, question: Question) -> int | None:
                 return texts.index(said)
     if not answer.label:
         return None
-    mark = int(answer.label) if answer.label.isdigit() else PLACES[answer.label]
+    mark = int(answer.label) if answer.label.isdecimal() else PLACES[answer.label]
     marks = [piece.mark for piece in question.option_pieces]
     position = marks.index(mark) if mark in marks else mark - 1 if not marks or marks[0] < 2 else -1
     printed = [piece.letter for piece in question.option_pieces]
@@ -98,7 +98,7 @@ def position_of(answer: Answer, question: Question) -> int | None:
         if (named := find_label(answer.label, printed)) is None:
             return None
         position = named
-    is_word = answer.label in "AaIАаВв" or answer.label.isdigit()
+    is_word = answer.label in "AaIАаВв" or answer.label.isdecimal()
     if is_word and answer.said[1:2] == " " and answer.rest[:1].isalnum() and not answer.rest[0].isupper():
         quoted = (comparable(option) for option in question.options[position : position + 1])
         goes_on = comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or "))
@@ -135,7 +135,7 @@ def _find_doubt(pieces: list[Piece], answer: Answer, question: Question, positio
         return "ambiguous_key", "it has two different answers"
     if not answer.label or not 0 <= position < len(texts):
         return None
-    if answer.label.isdigit() and not answer.rest and position != int(answer.label) - 1 < len(texts):
+    if answer.label.isdecimal() and not answer.rest and position != int(answer.label) - 1 < len(texts):
         return "ambiguous_key", "its answer could be an option's place or another option's text"
     rest = comparable(answer.rest)
     if comparable(answer.said) == texts[position]:

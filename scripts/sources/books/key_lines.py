@@ -5,7 +5,8 @@ import re
 ANSWER = (
     r"respuesta|r[ée]ponse|resposta|gabarito|risposta|antwort|antwoord|odpowied[źz]|odp|odpověď"
     r"|r[ăa]spuns|válasz"
-    r"|(?:kunci )?jawa[bp]an|kunci|jawab|cevap|yanıt|javob|cavab|svar|đáp án|ответ|відповідь|отговор|жауа[пб]ы?|απάντηση"
+    r"|(?:kunci )?jawa[bp]an|kunci|jawab|cevap|yanıt|javob|cavab|svar|đáp án"
+    r"|ответ|відповідь|отговор|жауа[пб]ы?|απάντηση"
     r"|תשובה|پاسخ|(?:ال)?جواب|(?:ال)?[إا]جابة|उत्तर|উত্তর|คำตอบ|เฉลย|정답|正解|正答|解答|(?:正确|正確|参考|參考|标准|標準)?答案|答え?"
 )
 CORRECT = (

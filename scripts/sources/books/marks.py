@@ -33,15 +33,13 @@ _SIGNS = [
 _CROSS = re.compile(r"^[-–✗✘❌] ?| ?(?:[✗✘❌]|\(-\))$")
 _LETTERS = r"(?P<key>[A-HＡ-Ｅ](?:[ ,，、]?[A-HＡ-Ｅ]){0,5})"
 _IN_STEM = [  # each with what takes its place
-    (
-        re.compile(rf"\A(?s:.*?(?<!\S)[A-Z]+\d[\w.-]{{0,9}} )??[(\[（【] ?{_LETTERS} ?[)\]）】](?: \[[^\]\n]*\]+)?\s*"),
-        "",
-    ),
+    (re.compile(rf"\A[(\[（【] ?{_LETTERS} ?[)\]）】]\s*"), ""),
     (re.compile(rf" ?[(（\[【]\s{{0,9}}{_LETTERS}\s{{0,9}}[)）\]】]\Z"), ""),
     (re.compile(rf"[(（]\s{{0,9}}{_LETTERS}\s{{0,9}}[)）]"), "( )"),
     (re.compile(rf"(?<!_)_{{2,20}} ?{_LETTERS} ?_{{2,20}}"), "____"),
     (re.compile(rf"(?<=[?？:：。])\s?{_LETTERS}\Z"), ""),
 ]
+_ID = re.compile(r"[A-Z]{1,4}-?\d[\w.-]{0,12} ?(?P<after>\((?P<key>[A-H])\)(?: ?\[[^\n]{0,80})?)")
 _PLACES = {letter: at for letters in ("ABCDEFGH", "ＡＢＣＤＥ") for at, letter in enumerate(letters)}
 _QUOTE = re.compile(r"(?:[\^=>→✓✔✅]|=>|->)\s*(.+)")
 ENOUGH_FOR_EVERY_LETTER = 20
@@ -73,7 +71,7 @@ def keys_in_stems(text: Text, questions: list[Question], marked: Marked) -> Mark
     unanswered = [question for question in asked if question.key is None and question not in marked]
     if 2 * len(unanswered) <= len(asked):
         return {}
-    return _quoted_options(text, asked) or _letters_in_stems(asked)
+    return _quoted_options(text, asked) or _letters_beside_ids(text, asked) or _letters_in_stems(asked)
 
 
 def _quoted_options(text: Text, asked: list[Question]) -> Marked:
@@ -96,23 +94,45 @@ def _quoted_options(text: Text, asked: list[Question]) -> Marked:
     return found
 
 
+def _letters_beside_ids(text: Text, asked: list[Question]) -> Marked:
+    """A line above the stem has the question's id, its key and perhaps a reference: `T1A02 (C) [97.1]`."""
+    ids = {}
+    for question in asked:
+        for piece in text.pieces[max(0, question.start - 1) : question.stop]:
+            if piece is question.option_pieces[0]:
+                break
+            if found := _ID.fullmatch(piece.text):
+                ids[question] = found
+    keys = {question: [_PLACES[found["key"]]] for question, found in ids.items()}
+    # If the first question has none, each line may belong to the question before it.
+    if asked[0] not in keys or not _look_like_keys(keys, asked):
+        return {}
+    for question, found in ids.items():
+        question.stem = question.stem.split(found[0], 1)[-1].removeprefix(found["after"]).strip()
+    return keys
+
+
 def _letters_in_stems(asked: list[Question]) -> Marked:
-    """A letter in brackets: beside the question's id, at the end of the stem, or in its blank."""
+    """A letter in brackets: at the start of the stem, at its end, or in its blank."""
     ways = []
     for pattern, blank in _IN_STEM:
         keys = {q: [match["key"] for match in pattern.finditer(q.stem)] for q in asked}
         found = {q: [_PLACES[c] for c in said[0] if c in _PLACES] for q, said in keys.items() if len(said) == 1}
         ways.append((found, pattern, blank))
     found, pattern, blank = max(ways, key=lambda way: len(way[0]))
-    used = {positions[0] for positions in found.values()}
-    # "Assertion (A)" is always the same letter, and grades of difficulty stop short of the last option.
-    fewest = min(4, *(len(q.options) for q in found)) if len(found) >= ENOUGH_FOR_EVERY_LETTER else 2
-    in_range = [question for question, positions in found.items() if max(positions) < len(question.options)]
-    if 2 * len(found) <= len(asked) or len(used) < fewest or len(in_range) < 0.9 * len(found):
+    if not _look_like_keys(found, asked):
         return {}
     for question in found:
         question.stem = pattern.sub(blank, question.stem).strip()
     return found
+
+
+def _look_like_keys(found: Marked, asked: list[Question]) -> bool:
+    """The letter of "Assertion (A)" never changes, and grades of difficulty stop short of the last option."""
+    used = {positions[0] for positions in found.values()}
+    fewest = min(4, *(len(q.options) for q in found)) if len(found) >= ENOUGH_FOR_EVERY_LETTER else 2
+    in_range = [question for question, positions in found.items() if max(positions) < len(question.options)]
+    return 2 * len(found) > len(asked) and len(used) >= fewest and len(in_range) >= 0.9 * len(found)
 
 
 def _on_some(found: Marked) -> Marked:
