@@ -55,6 +55,7 @@ def test_numbers_of_many_languages_are_left_out_of_the_stem(number):
     [
         *(f"\na) Heart\n{right}Liver\nc) Lung\nd) Spleen" for right in ("+b) ", "=b) ", "Xb) ", "✓ b) ", "b) + ")),
         "\n- Heart\n+ Liver\n- Lung\n- Spleen",
+        "\n{~%0% Heart\n~%100% Liver\n~%0% Lung\n~%0% Spleen}",
         "\n-Heart\n+Liver\n-Lung\n-Spleen",
         "\nHeart\nLiver\nLung\nSpleen\nAnswer: Liver",
         "\nHeart\n*Liver\nLung\nSpleen",
@@ -62,7 +63,7 @@ def test_numbers_of_many_languages_are_left_out_of_the_stem(number):
         "\n(1) Heart (2) Liver\n(3) Lung (4) Spleen\nAnswer: (2)",
         " (1) Heart (2) Liver (3) Lung (4) Spleen\nAnswer: (2)",
         " a. Heart b. Liver c. Lung d. Spleen\nAnswer: b",
-        " ① Heart ② Liver ③ Lung ④ Spleen\nAnswer: ②",
+        " ① Heart ② Liver ③ Lung ④ Spleen\nAnswer: Liver",
         "\nA:)Heart\nB:)Liver\nC:)Lung\nD:)Spleen\nAnswer: B",
     ],
 )

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .answers import read_answer
-from .pieces import BARE, BOX, BULLET, HEADINGS, Piece
+from .pieces import BARE, BOX, BULLET, HEADINGS, WEIGHTED, Piece
 from .text import Text, is_mid_sentence
 from .unlabelled import PLAIN, find_unlabelled
 
@@ -39,7 +39,8 @@ def find_runs(text: Text) -> list[Run]:
             kept.pop()
         kept.append(run)
     for run, limit in zip(kept, [*(run.starts[0] for run in kept[1:]), len(pieces)], strict=False):
-        run.stop = run.starts[-1] + 1 if pieces[run.starts[0]].style == PLAIN else _end_of_options(text, run, limit)
+        is_closed = pieces[run.starts[0]].style in (PLAIN, WEIGHTED)
+        run.stop = run.starts[-1] + 1 if is_closed else _end_of_options(text, run, limit)
         if pieces[run.starts[0]].mark == 2:
             run.fault = "its first option was not found"
         last = max(pieces[at].mark for at in run.starts)
@@ -55,6 +56,10 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
     runs, done = [], 0
     for at, piece in enumerate(pieces):
         if at < done or (piece.kind == "number") != is_numbered or piece.kind == "note":
+            continue
+        if piece.style == WEIGHTED:
+            runs.append(_in_braces(pieces, at))
+            done = runs[-1].starts[-1] + 1
             continue
         if piece.style in (BOX, BULLET):
             starts = _unlabelled(pieces, at)
@@ -74,6 +79,13 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
             runs.append(Run(starts))
             done = starts[-1] + 1
     return runs
+
+
+def _in_braces(pieces: list[Piece], start: int) -> Run:
+    stop = next((at for at in range(start, len(pieces)) if pieces[at].style != WEIGHTED), len(pieces))
+    text = "".join(piece.text for piece in pieces[start:stop])
+    is_whole = text.count("{") == text.count("}") == 1 and text[-1] == "}" and text.count("~") == stop - start
+    return Run(list(range(start, stop)), fault="" if is_whole else "its options are not one a line in a pair of braces")
 
 
 def _is_pair(pieces: list[Piece], at: int) -> bool:

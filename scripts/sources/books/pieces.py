@@ -12,6 +12,7 @@ from .labels import PLACES as PLACES
 Kind = Literal["text", "number", "letter", "key", "note", "chapter", "questions", "answers"]
 HEADINGS = ("chapter", "questions", "answers")
 BOX, BULLET, BARE = "[ ]", "-", "A "  # the styles of options that have no label, or no punctuation after it
+WEIGHTED = "~%"  # that of options with their share of the marks, in braces: {~%100% Liver ~%0% Heart}
 
 UNSPACED = "[\u3040-\u30ff\u4e00-\u9fff]"  # Chinese and Japanese
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĆČĐİŁŚŞŠŹŻŽЀ-ЯΆ-Ω]"
@@ -29,7 +30,8 @@ _NUMBER = re.compile(
     r"|(?P<before_word>\d{1,4})[.-]? ?(?:savol|soru|сұрақ|вопрос|kérdés|feladat|번)(?:[.:)]\s*|$)"
     r"|(?P<answer>answer|ans\.?|solution|(?-i:A)(?=\d+[.:]))\s*(?:to )?(?:question |q)?(?P<answered>\d{1,5})"
     r"\s*(?:[.):–—-]\s*|$)"
-    r"|(?:_+ ?|(?P<tick>[*+✓])(?=\(?[1-6][.)] ))?(?P<open>[(\[（【#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）】．、-])"
+    r"|(?:_+ ?|(?P<tick>[*+✓])(?=\(?[1-6][.)] ))?"
+    r"(?P<open>[(\[（【#])?(?P<bare>\d{1,5})(?P<close>\.\)|\.-|\s?[.):\]–）】．、-])"
     rf"(?:\s+|$|(?=(?-i:{_CAPITAL}(?:[^\W\d]| |$)|\([A-Za-z]\))|[¿«“]|{UNSPACED})|(?<=[）】．、])|(?<=\))(?=[^\W\d]))"
     r"|[1-9]\d?[.-](?P<dotted>[1-9]\d{0,2})[.)]?\s+(?=(?-i:[A-Z][a-z]|A |[A-J][.)]?$|\(|[A-J][.)] ))"
     rf"|(?P<spaced>\d{{1,4}})(?:\s+(?=(?-i:{_CAPITAL}(?:[a-zß-žа-џά-ώ \t.:)]|$)|\([A-Za-z]\))|¿)"
@@ -50,6 +52,7 @@ _LETTER = re.compile(
     r"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤Ⓐ-ⓔ])))"
 )
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
+_WEIGHT = re.compile(r"(?:[a-h]\. )?\{? ?~ ?%(-?\d{1,3})(?:[.,]\d+)?%\s*")
 _ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
 _CHAPTER = re.compile(rf"(?:chapter|section|part|unit|paper|test|quiz)\s+({_ORDINAL})\b[\s.:–—-]*(.*)", re.IGNORECASE)
 _SECTION = re.compile(
@@ -106,7 +109,9 @@ def _parse(text: str, line: Line) -> Piece:
         style = "q" if is_named else "answer" if found["answer"] else "1.1" if found["dotted"] else "1"
         style = f"{found['open'] or ''}{style}{(found['close'] or '').strip()}"
         return Piece(text, line, "number", text[found.end() :], style, int(number), is_ticked=bool(found["tick"]))
-    if found := _UNNUMBERED.match(text) or _ID.match(text):
+    if _ID.match(text):
+        return Piece(text, line, "number", text, "q:")
+    if found := _UNNUMBERED.match(text):
         return Piece(text, line, "number", text[found.end() :], "q:type" if "type" in found[0].lower() else "q:")
     if (found := KEY.match(text)) and is_key(found[0], text[found.end() :]):
         return Piece(text, line, "key", text[found.end() :])
@@ -118,6 +123,8 @@ def _parse(text: str, line: Line) -> Piece:
 
 
 def _parse_option(text: str, line: Line) -> Piece | None:
+    if found := _WEIGHT.match(text):
+        return Piece(text, line, "letter", text[found.end() :].rstrip("} "), WEIGHTED, is_ticked=int(found[1]) > 0)
     found = _LETTER.match(text)
     if (
         found

@@ -10,7 +10,8 @@ from .pieces import BARE, UNSPACED, Piece, parse
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
-    r"((?i:true|false)|[A-KА-Е](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}|[a-kа-е](?:, ?[a-kа-е]){0,4}|(?<=\()[1-5](?=\))|\*)"
+    r"((?i:true|false)|[A-KА-Е](?:(?:, ?| ?[&/] ?| and | or )?[A-K]){0,4}"
+    r"|[a-kа-е](?:, ?[a-kа-е]){0,4}|(?<=\()[1-5](?=\))|\*)"
     r"(?![^\W\d])[)\].]?"
 )
 _GRID_TITLE = re.compile(
