@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .answers import read_answer
 from .pieces import BARE, BOX, BULLET, HEADINGS, WEIGHTED, Piece
 from .text import Text, is_mid_sentence
-from .unlabelled import PLAIN, find_unlabelled
+from .unlabelled import PLAIN, find_unlabelled, read_boxes
 
 OPTION_LINES = 10
 _BREAKS = (*HEADINGS, "key", "note")
@@ -39,6 +39,7 @@ def find_runs(text: Text) -> list[Run]:
             kept.pop()
         kept.append(run)
     for run, limit in zip(kept, [*(run.starts[0] for run in kept[1:]), len(pieces)], strict=False):
+        read_boxes([pieces[at] for at in run.starts])
         is_closed = pieces[run.starts[0]].style in (PLAIN, WEIGHTED)
         run.stop = run.starts[-1] + 1 if is_closed else _end_of_options(text, run, limit)
         if pieces[run.starts[0]].mark == 2:
@@ -104,6 +105,7 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
         is_alike = piece.style == first.style or (
             piece.kind == first.kind == "letter" and piece.mark == max(marks) + 1 and at == starts[-1] + 1
         )
+        is_alike = is_alike or (first.kind == "letter" and piece.mark == max(marks) + 1 and _lacks_stop(pieces, at))
         if is_alike and not _is_species(pieces, starts[-1], at):
             is_next = piece.mark == first.mark + len(marks) + (first.mark == 6 and len(marks) > 2)
             is_beside = piece.offset or (pieces[starts[-1]].offset and piece.mark < max(marks))
@@ -117,6 +119,15 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
             if is_certain or (len(starts) > 2 and len(piece.rest) > 20):
                 break
     return starts if first.mark > 1 or max(marks) == len(marks) else starts[:1]
+
+
+def _lacks_stop(pieces: list[Piece], at: int) -> bool:
+    """Whether a line is an option whose label has lost its full stop, and no wrapped line such as "B cells"."""
+    piece, before = pieces[at], pieces[at - 1]
+    is_bare = piece.kind == "text" and piece.text[1:2] == " " and piece.letter.isupper() == before.letter.isupper()
+    is_repeated = any(each.kind == "letter" and each.mark == piece.mark for each in pieces[at + 1 : at + 3])
+    is_alike = piece.rest[:1].islower() == before.rest[:1].islower()
+    return is_bare and is_alike and before.mark == piece.mark - 1 and not (is_repeated or before.line.is_wrapped)
 
 
 def _unlabelled(pieces: list[Piece], start: int) -> list[int]:

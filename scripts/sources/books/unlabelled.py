@@ -8,6 +8,7 @@ from .pieces import HEADINGS, Piece
 
 SIGNED, PLAIN = "+", "plain"  # the styles of options with a sign for a label, and with nothing
 FEWEST_QUESTIONS, MOST_OPTIONS = 3, 6
+_BOX = re.compile(r"[(\[] {0,3}([xX✓✔]?) {0,3}[)\]]\s*(?=\S)")
 _SIGN = re.compile(r"(?:[+=#*✓✔√]|[-–~])(?:[:)] ?| ?)")
 
 
@@ -24,6 +25,7 @@ def find_unlabelled(pieces: list[Piece], lettered: int) -> list[list[int]]:
         for piece in (pieces[at] for lines in signed for at in lines):
             piece.is_ticked = piece.text[0] not in "-–~"
             piece.style, piece.rest = SIGNED, _SIGN.sub("", piece.text, count=1)
+            piece.mark, piece.letter = 0, ""
         return signed
     # Nothing tells a wrapped line from an option, so every question must have the paper's usual number of lines.
     size, count = Counter(map(len, blocks)).most_common(1)[0]
@@ -36,6 +38,14 @@ def find_unlabelled(pieces: list[Piece], lettered: int) -> list[list[int]]:
         piece.rest, piece.style = piece.text if piece.letter else piece.rest, PLAIN
         piece.mark, piece.letter = 0, ""
     return plain
+
+
+def read_boxes(options: list[Piece]) -> None:
+    """Where every option has a box after its label, the box is no part of its text."""
+    boxes = [box for piece in options if (box := _BOX.match(piece.rest))]
+    if len(boxes) == len(options) and any(not box[1] for box in boxes):
+        for piece, box in zip(options, boxes, strict=True):
+            piece.rest, piece.is_ticked = piece.rest[box.end() :], bool(box[1])
 
 
 def _open_signed_stems(pieces: list[Piece]) -> None:
