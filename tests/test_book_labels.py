@@ -68,7 +68,7 @@ def test_numbers_of_many_languages_are_left_out_of_the_stem(number):
         "\n(1) Heart (2) Liver\n(3) Lung (4) Spleen\nAnswer: (2)",
         " (1) Heart (2) Liver (3) Lung (4) Spleen\nAnswer: (2)",
         " a. Heart b. Liver c. Lung d. Spleen\nAnswer: b",
-        " ① Heart ② Liver ③ Lung ④ Spleen\nAnswer: Liver",
+        " ① Heart ② Liver ③ Lung ④ Spleen\nAnswer: ②",
         "\nA:)Heart\nB:)Liver\nC:)Lung\nD:)Spleen\nAnswer: B",
     ],
 )

@@ -47,7 +47,8 @@ _UNNUMBERED = re.compile(
 _ID = re.compile(r"[A-Z]{1,4}-?\d[A-Z\d.-]{2,14} (?=\([A-H]\)(?:$| ?\[))")  # T1A01 (C), with its key
 _TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅√*+=]\ufe0f?|X(?=[a-h]\)| [A-Ha-h]\))"
 _LETTER = re.compile(
-    rf"(?:[-•○◯o▪●\uf0b7] |-(?=.\)))?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?(?P<open>[(\[（])?(?P<label>{LABEL})"
+    rf"(?:[-•○◯o▪●\uf0b7] |-(?=.\)))?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?"
+    rf"(?P<open>[(\[（])?(?P<label>{LABEL})"
     r"(?:(?P<close>[.:]\)|\.-|/(?= )| ?[)\]）．、：])\.?\s*"
     rf"|(?P<stop> ?[.:])(?:\s+|$|(?={_CAPITAL}(?:[^\W\d]| )|[\d$+*]|[^\W\dA-Z]{{3}}|{UNSPACED}))"
     rf"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤Ⓐ-ⓔ])|[-=](?=\w)|(?<=[A-H])(?={UNSPACED})))"
