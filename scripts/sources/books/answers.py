@@ -4,26 +4,29 @@ import re
 from dataclasses import dataclass
 
 from ..choices import comparable
-from .key_lines import KEY
-from .pieces import HEADINGS, LABEL, PLACES, Piece
+from .key_lines import KEY, OPTION
+from .labels import LABEL, PLACES, find_label
+from .pieces import HEADINGS, Piece
 from .question import Question
 from .text import Text
 
 SEVERAL = ("select_several", "its answer names more than one option")
 _TRUTH = {"true": 0, "t": 0, "false": 1, "f": 1}
 _MARK = re.compile(
-    rf"(?:(?i:option|choice|letter|گزینه) )?([(\[（\"“])?({LABEL}|\d(?![.,]\d))"
-    r"(?:\s*([.):\]）\"”]|[–—-](?=\s))|(?=\s|$|[,/&;]))\s*"
+    rf"(?:(?i:(?:(?:la|a(?= alt| letra| opç)) )?(?:{OPTION})) )?([(\[（\"“] ?)?({LABEL}|\d(?![.,]\d))"
+    r"(?:\s*([.):\]）】。．\"”]|[–—-](?=\s))|(?=\s|$|[,/&;，、；【]|解析))\s*"
 )
-_JOINED = re.compile(r"[A-H]{2,5}(?=[.)]?$|\t| \(| [–—-] )")
+_JOINED = re.compile(r"[A-HА-Д]{2,5}(?=[.)。]?$|[\t。【]| ?解析| \(| [–—-] )")
 _SECOND_MARK = re.compile(
     r"(?:(?:and|or|&|,|/|;|\+)\s*)+\(?(?:[A-J]|[b-j]|a(?! \w)|\d)\b(?![-.]\s?[a-z]| is\b| are\b)"
-    r"|\(?[A-J]\)?(?: [A-J])*$"
+    r"|\(?[A-JА-Д]\)?(?: [A-JА-Д])*$"
+    r"|(?:[,;/，、；和]|(?:[yeiиі]|et|und|dan|và|ve|și|en|oraz|та|или|o|ou|oder) |و) ?\(?(?:[A-Ha-hА-Еа-е\d]|[بجد])"
+    r"(?:[.),;，、。]|$| \w{1,4} \w\W?$)"
 )
 _AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
 _DENIAL = re.compile(r"(?:is )?(?:incorrect|wrong|not correct)\b|is not\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=\w)[.:] |\n| [–—-] ")
-_EXPLANATION = re.compile(r"(?:^|(?<=[\n. ]))(?:Explanation|Rationale|Discussion|EXPLANATION)\s*(?::|\n|$)\s*")
+_EXPLANATION = re.compile(r"(?:^|(?<=[\n. ]))(?:Explanation|Rationale|Discussion|EXPLANATION|解析)\s*(?:[:：]|\n|$)\s*")
 
 
 @dataclass(slots=True)
@@ -77,7 +80,7 @@ def read_answer(pieces: list[Piece], at: int) -> Answer | None:
 
 def position_of(answer: Answer, question: Question) -> int | None:
     """The option that an answer names, by its label or its words."""
-    if not answer.label or answer.rest or answer.label.isdigit() or answer.label in "TF":
+    if not answer.label or answer.rest or answer.label.isdecimal() or answer.label in "TF":
         texts = [comparable(option) for option in question.options]
         if texts == ["true", "false"] and answer.truth is not None:
             return answer.truth
@@ -87,13 +90,19 @@ def position_of(answer: Answer, question: Question) -> int | None:
                 return texts.index(said)
     if not answer.label:
         return None
-    mark = int(answer.label) if answer.label.isdigit() else PLACES[answer.label]
+    mark = int(answer.label) if answer.label.isdecimal() else PLACES[answer.label]
     marks = [piece.mark for piece in question.option_pieces]
     position = marks.index(mark) if mark in marks else mark - 1 if not marks or marks[0] < 2 else -1
-    is_word = answer.label in "AaI" or answer.label.isdigit()
+    printed = [piece.letter for piece in question.option_pieces]
+    if answer.label in PLACES and printed and all(printed) and (marks[0] < 2 or answer.label in printed):
+        if (named := find_label(answer.label, printed)) is None:
+            return None
+        position = named
+    is_word = answer.label in "AaIАаВв" or answer.label.isdecimal()
     if is_word and answer.said[1:2] == " " and answer.rest[:1].isalnum() and not answer.rest[0].isupper():
         quoted = (comparable(option) for option in question.options[position : position + 1])
-        if not comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or ")):
+        goes_on = comparable(answer.rest).startswith((*quoted, "is ", "because ", "and ", "or "))
+        if not goes_on and not _SECOND_MARK.fullmatch(answer.rest):
             return None  # "A beta blocker", "2 weeks"
     return position
 
@@ -126,7 +135,7 @@ def _find_doubt(pieces: list[Piece], answer: Answer, question: Question, positio
         return "ambiguous_key", "it has two different answers"
     if not answer.label or not 0 <= position < len(texts):
         return None
-    if answer.label.isdigit() and not answer.rest and position != int(answer.label) - 1 < len(texts):
+    if answer.label.isdecimal() and not answer.rest and position != int(answer.label) - 1 < len(texts):
         return "ambiguous_key", "its answer could be an option's place or another option's text"
     rest = comparable(answer.rest)
     if comparable(answer.said) == texts[position]:

@@ -5,15 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .answers import read_answer
-from .pieces import BOX, BULLET, HEADINGS, Piece
+from .pieces import BARE, BOX, BULLET, HEADINGS, WEIGHTED, Piece
 from .text import Text, is_mid_sentence
+from .unlabelled import PLAIN, find_unlabelled, read_boxes
 
 OPTION_LINES = 10
 _BREAKS = (*HEADINGS, "key", "note")
 _AFTER_OPTIONS = re.compile(
     r"explanation|rationale|references?\b|source:|feedback|hint|go on\b|end of\b|note:|for each\b"
     r"|each (?:option|letter)|\(?(?:total )?\(?\[?\d+ (?:marks?|points?)|\[\d\]$|your answer"
-    r"|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
+    r"|[~=*_+#-]{2,80}$|https?:|\[?(?:⬆ )?back to|(?:please )?turn over",
     re.IGNORECASE,
 )
 
@@ -28,7 +29,8 @@ class Run:
 def find_runs(text: Text) -> list[Run]:
     pieces = text.pieces
     lettered = _scan(pieces, is_numbered=False)
-    runs = sorted(lettered + _numbered_runs(pieces, lettered), key=lambda run: run.starts[0])
+    unlabelled = [Run(starts) for starts in find_unlabelled(pieces, len(lettered))]
+    runs = sorted(lettered + (unlabelled or _numbered_runs(pieces, lettered)), key=lambda run: run.starts[0])
     kept: list[Run] = []
     for run in runs:
         if kept and run.starts[0] <= kept[-1].starts[-1]:
@@ -37,7 +39,9 @@ def find_runs(text: Text) -> list[Run]:
             kept.pop()
         kept.append(run)
     for run, limit in zip(kept, [*(run.starts[0] for run in kept[1:]), len(pieces)], strict=False):
-        run.stop = _end_of_options(text, run, limit)
+        read_boxes([pieces[at] for at in run.starts])
+        is_closed = pieces[run.starts[0]].style in (PLAIN, WEIGHTED)
+        run.stop = run.starts[-1] + 1 if is_closed else _end_of_options(text, run, limit)
         if pieces[run.starts[0]].mark == 2:
             run.fault = "its first option was not found"
         last = max(pieces[at].mark for at in run.starts)
@@ -54,6 +58,10 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
     for at, piece in enumerate(pieces):
         if at < done or (piece.kind == "number") != is_numbered or piece.kind == "note":
             continue
+        if piece.style == WEIGHTED:
+            runs.append(_in_braces(pieces, at))
+            done = runs[-1].starts[-1] + 1
+            continue
         if piece.style in (BOX, BULLET):
             starts = _unlabelled(pieces, at)
             done = starts[-1] + 1
@@ -67,10 +75,25 @@ def _scan(pieces: list[Piece], is_numbered: bool) -> list[Run]:
             starts = [at, at + 1]
         else:
             continue
-        if len(starts) >= (3 if is_numbered or piece.mark > 1 or (piece.mark and piece.kind == "text") else 2):
+        is_weak = is_numbered or piece.mark > 1 or (piece.mark and piece.kind == "text" and not _is_pair(pieces, at))
+        if len(starts) >= (3 if is_weak else 2):
             runs.append(Run(starts))
             done = starts[-1] + 1
     return runs
+
+
+def _in_braces(pieces: list[Piece], start: int) -> Run:
+    stop = next((at for at in range(start, len(pieces)) if pieces[at].style != WEIGHTED), len(pieces))
+    text = "".join(piece.text for piece in pieces[start:stop])
+    is_whole = text.count("{") == text.count("}") == 1 and text[-1] == "}" and text.count("~") == stop - start
+    return Run(list(range(start, stop)), fault="" if is_whole else "its options are not one a line in a pair of braces")
+
+
+def _is_pair(pieces: list[Piece], at: int) -> bool:
+    """Two short lines that open with a bare A and B, and close their question, are options."""
+    pair, after = pieces[at : at + 2], pieces[at + 2 : at + 3]
+    is_short = [piece.mark for piece in pair if piece.style == BARE and 0 < len(piece.rest) < 50] == [1, 2]
+    return is_short and all(piece.kind in ("number", "key") for piece in after)
 
 
 def _labelled(pieces: list[Piece], start: int) -> list[int]:
@@ -82,6 +105,7 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
         is_alike = piece.style == first.style or (
             piece.kind == first.kind == "letter" and piece.mark == max(marks) + 1 and at == starts[-1] + 1
         )
+        is_alike = is_alike or (first.kind == "letter" and piece.mark == max(marks) + 1 and _lacks_stop(pieces, at))
         if is_alike and not _is_species(pieces, starts[-1], at):
             is_next = piece.mark == first.mark + len(marks) + (first.mark == 6 and len(marks) > 2)
             is_beside = piece.offset or (pieces[starts[-1]].offset and piece.mark < max(marks))
@@ -95,6 +119,15 @@ def _labelled(pieces: list[Piece], start: int) -> list[int]:
             if is_certain or (len(starts) > 2 and len(piece.rest) > 20):
                 break
     return starts if first.mark > 1 or max(marks) == len(marks) else starts[:1]
+
+
+def _lacks_stop(pieces: list[Piece], at: int) -> bool:
+    """Whether a line is an option whose label has lost its full stop, and no wrapped line such as "B cells"."""
+    piece, before = pieces[at], pieces[at - 1]
+    is_bare = piece.kind == "text" and piece.text[1:2] == " " and piece.letter.isupper() == before.letter.isupper()
+    is_repeated = any(each.kind == "letter" and each.mark == piece.mark for each in pieces[at + 1 : at + 3])
+    is_alike = piece.rest[:1].islower() == before.rest[:1].islower()
+    return is_bare and is_alike and before.mark == piece.mark - 1 and not (is_repeated or before.line.is_wrapped)
 
 
 def _unlabelled(pieces: list[Piece], start: int) -> list[int]:

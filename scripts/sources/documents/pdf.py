@@ -1,42 +1,47 @@
 """A PDF's lines, in reading order."""
 
-import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from ...core import UsageError
 from ..record import tidy
-from .line import Line
+from .line import SCANNED, Line
 from .pdf_columns import add_cell, find_columns
 from .pdf_fonts import LIGATURES, UNREADABLE
+from .pdf_marks import find_highlights, mark_pieces
 from .pdf_pictures import Box, find_pictures
 from .pdf_text import STACKED, UNMAPPED, PageText, Piece
 
 MAX_PAGES = 50_000
 LEAST_TEXT = 40  # characters; a scanned page may still have a stamp or a page number as text
-logger = logging.getLogger(__name__)
 
 Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
 
+class _Picture(NamedTuple):
+    place: tuple[int, ...]  # its edges, in whole points
+    page: int
+    follows: int  # the index of the line that it is in or under
+    is_crossed: bool  # by a line of text
+
+
 def read_pdf(path: Path) -> list[Line]:
     lines: list[Line] = []
-    pictures: list[tuple[Box, int]] = []  # each with the index of the line that it follows
-    without_text, scanned = 0, []
+    pictures: list[_Picture] = []
+    without_text = 0
     try:
         with pypdfium2.PdfDocument(path) as document:
             if (count := len(document)) > MAX_PAGES:
                 raise UsageError(f"{path.name} has {count:,} pages; the limit is {MAX_PAGES:,}. Split it.")
             for number, page in enumerate(document, 1):
-                has_text, is_covered = _read_page(page, number, lines, pictures)
+                has_text = _read_page(page, number, lines, pictures)
                 page.close()
                 without_text += not has_text
-                scanned += [number] if is_covered and not has_text else []
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise UsageError(f"{path.name} is encrypted. Save a copy without the password, and use that.") from None
@@ -45,26 +50,25 @@ def read_pdf(path: Path) -> list[Line]:
         raise UsageError(
             f"{path.name} has next to no text layer; it looks scanned. Run OCR on it first (ocrmypdf does this)."
         )
-    if scanned:
-        logger.warning(
-            "%s has a picture and no text on %s. Any questions there are not read. "
-            "To read them, run OCR first (ocrmypdf --redo-ocr does this).",
-            path.name,
-            f"page {scanned[0]}" if len(scanned) == 1 else f"{len(scanned)} pages ({_list_pages(scanned)})",
-        )
-    places = Counter(box for box, _ in set(pictures))
-    for box, at in pictures:
-        if places[box] < max(3, count * 0.6):  # a logo is in the same place on most pages
-            lines[max(at, 0)].has_picture = True
+    for picture in _without_decoration(pictures, count):
+        lines[max(picture.follows, 0)].has_picture = True
     return lines
 
 
-def _list_pages(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:20])) + (", …" if len(numbers) > 20 else "")
+def _without_decoration(pictures: list[_Picture], pages: int) -> list[_Picture]:
+    """A logo is in the same place on most pages. A watermark may be on fewer, but there the text runs over it."""
+    seen_on: defaultdict[tuple[int, ...], set[int]] = defaultdict(set)
+    for picture in pictures:
+        seen_on[picture.place].add(picture.page)
+    crossed = Counter(place for place, _ in {(p.place, p.page) for p in pictures if p.is_crossed})
+    # A watermark's letters are drawn one by one, and those that no text crosses are on the same pages as the rest.
+    watermarked = {frozenset(seen_on[place]) for place, count in crossed.items() if count >= max(3, pages / 20)}
+    figures = {place for place, on in seen_on.items() if len(on) < max(3, pages * 0.6) and on not in watermarked}
+    return [picture for picture in pictures if picture.place in figures]
 
 
-def _read_page(page: Any, number: int, lines: list[Line], pictures: list[tuple[Box, int]]) -> tuple[bool, bool]:
-    """Add a page's lines and pictures. Return whether it has text, and whether pictures cover most of it."""
+def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Picture]) -> bool:
+    """Add a page's lines and pictures. Return whether it has text."""
     text_page = page.get_textpage()
     source = PageText(text_page)
     pieces = source.pieces()
@@ -73,20 +77,26 @@ def _read_page(page: Any, number: int, lines: list[Line], pictures: list[tuple[B
     pdfium.FPDF_GetPageBoundingBox(page.raw, bounds)
     top, bottom, width = -bounds.top, -bounds.bottom, bounds.right - bounds.left
     upright = [piece for piece in pieces if piece.is_upright]
+    has_only_text = 3 < len(pieces) >= pdfium.FPDFPage_CountObjects(page.raw) and len(pieces) == text_page.count_rects()
+    boxes, marks = ([], []) if has_only_text else find_pictures(page.raw)
+    if marks := [*marks, *find_highlights(page.raw)]:
+        mark_pieces(upright, marks, text_page)
     if len(upright) * 2 < len(pieces):  # a page on its side keeps PDFium's own order
         columns = [[piece] for piece in pieces]
     else:  # a slanted watermark goes first, where it is dropped with the headers
         columns = [[piece] for piece in pieces if not piece.is_upright] + find_columns(upright, top, bottom)
     placed = [_to_lines(column, number, width / len(columns)) for column in columns if column]
-    has_only_text = 0 < pdfium.FPDFPage_CountObjects(page.raw) <= len(pieces) == text_page.count_rects()
-    boxes = [] if has_only_text and len(pieces) > 3 else find_pictures(page.raw)
     margin = (bottom - top) / 10
     for box in boxes:
         if box.bottom > top + margin and box.top < bottom - margin and not _is_behind_text(box, upright):
-            pictures.append((box, len(lines) + _line_above(box, placed)))
-    lines += [line for column in placed for _, line in column]
+            is_crossed = any(len(piece.text) > 20 for piece in _text_over(box, upright, 5))
+            pictures.append(_Picture(tuple(map(round, box)), number, len(lines) + _line_above(box, placed), is_crossed))
+    found = [line for column in placed for _, line in column]
     area = sum((box.right - box.left) * (box.bottom - box.top) for box in boxes)
-    return has_text, area > width * (bottom - top) / 2
+    if not has_text and area > width * (bottom - top) / 2:
+        found.insert(len(found) // 2, Line("[Scanned page]", number, after_gap=True, fault=SCANNED))  # clear of headers
+    lines += found
+    return has_text
 
 
 def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
@@ -136,10 +146,12 @@ def _clean(text: str) -> str:
 
 def _is_behind_text(box: Box, pieces: list[Piece]) -> bool:
     """Whether a picture is a watermark, a background, or the scan under a layer of recognised text."""
-    if box.bottom - box.top < 60:
-        return False
-    inside = (p for p in pieces if box.top < p.y < box.bottom and p.left < box.right - 20 and p.right > box.left + 20)
-    return sum(len(piece.text) > 30 for piece in inside) > 3
+    return box.bottom - box.top >= 60 and sum(len(piece.text) > 30 for piece in _text_over(box, pieces, 20)) > 3
+
+
+def _text_over(box: Box, pieces: list[Piece], inset: float) -> list[Piece]:
+    left, right = box.left + inset, box.right - inset
+    return [piece for piece in pieces if box.top < piece.y < box.bottom and piece.left < right and piece.right > left]
 
 
 def _line_above(box: Box, columns: list[Placed]) -> int:
