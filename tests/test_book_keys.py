@@ -45,7 +45,8 @@ def test_answer_lines_are_read_in_many_languages(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["答案：A、C", "答案：ACD。", "Respuesta: B y C", "Antwort: B und D", "Resposta: A e C"]
+    "line",
+    ["答案：A、C", "答案：ACD。", "Respuesta: B y C", "Antwort: B und D", "Resposta: A e C", "Answer: A - 2, B - 1"],
 )
 def test_two_letters_are_not_read_as_the_first(line):
     assert set(keys(paper(after=line))) == {"select_several"}
@@ -63,6 +64,16 @@ def test_a_sign_on_one_option_is_the_key_and_is_removed(right):
 
 def test_crosses_on_the_wrong_options_are_removed_too():
     assert_read(paper(right="{label}. {text} ✅", wrong="{label}. {text} ❌"))
+
+
+@pytest.mark.parametrize(("marked", "expected"), [(KEYS, KEYS), ([0] * 6, [None] * 6)])
+def test_a_marked_label_is_the_key_unless_it_is_always_the_same(marked, expected):
+    places = {5 * n + 1 + key for n, key in enumerate(marked)}
+    lines = [
+        Line(text, marked=((0, 2),) * (at in places))
+        for at, text in enumerate(paper().replace("\n\n", "\n").strip().splitlines())
+    ]
+    assert [question.key for question in read_book(lines).questions] == expected
 
 
 def test_a_sign_in_one_question_is_no_key():

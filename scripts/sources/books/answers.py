@@ -19,6 +19,7 @@ _MARK = re.compile(
 _JOINED = re.compile(r"[A-HА-Д]{2,5}(?=[.)。]?$|[\t。【]| ?解析| \(| [–—-] )")
 _SECOND_MARK = re.compile(
     r"(?:(?:and|or|&|,|/|;|\+)\s*)+\(?(?:[A-J]|[b-j]|a(?! \w)|\d)\b(?![-.]\s?[a-z]| is\b| are\b)"
+    r"|\d[,;] ?[B-DБ-Гb-dб-г] ?[-–—] ?\d"  # the pairs of a matching question
     r"|\(?[A-JА-Д]\)?(?: [A-JА-Д])*$"
     r"|(?:[,;/，、；和]|(?:[yeiиі]|et|und|dan|và|ve|și|en|oraz|та|или|o|ou|oder) |و) ?\(?(?:[A-Ha-hА-Еа-е\d]|[بجد])"
     r"(?:[.),;，、。]|$| \w{1,4} \w\W?$)"

@@ -51,7 +51,8 @@ def marked_options(questions: list[Question]) -> Marked:
     marked: Marked = {}
     for is_marked in (_has_bold_label, _is_bold):
         found = _on_some({q: [n for n, piece in enumerate(q.option_pieces) if is_marked(piece)] for q in asked})
-        if _is_usual(found, asked):
+        # The bold of a stem may run on into the first label.
+        if _is_usual(found, asked) and (is_marked is _is_bold or _look_like_keys(found, asked)):
             marked = found
     for sign in (*_SIGNS, _VERDICT):
         found = _on_some({q: [n for n, option in enumerate(q.options) if sign.search(option)] for q in asked})
@@ -120,7 +121,8 @@ def _letters_in_stems(asked: list[Question]) -> Marked:
         found = {q: [_PLACES[c] for c in said[0] if c in _PLACES] for q, said in keys.items() if len(said) == 1}
         ways.append((found, pattern, blank))
     found, pattern, blank = max(ways, key=lambda way: len(way[0]))
-    if not _look_like_keys(found, asked):
+    may_be_shifted = pattern is _IN_STEM[0][0] and asked[0] not in found  # each may end the question before
+    if may_be_shifted or not _look_like_keys(found, asked):
         return {}
     for question in found:
         question.stem = pattern.sub(blank, question.stem).strip()
