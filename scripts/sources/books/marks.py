@@ -121,7 +121,8 @@ def _letters_in_stems(asked: list[Question]) -> Marked:
         found = {q: [_PLACES[c] for c in said[0] if c in _PLACES] for q, said in keys.items() if len(said) == 1}
         ways.append((found, pattern, blank))
     found, pattern, blank = max(ways, key=lambda way: len(way[0]))
-    may_be_shifted = pattern is _IN_STEM[0][0] and asked[0] not in found  # each may end the question before
+    opening = [question for question in found if _ID.match(question.stem) or _IN_STEM[0][0].match(question.stem)]
+    may_be_shifted = 2 * len(opening) > len(found) and asked[0] not in found  # each may end the question before
     if may_be_shifted or not _look_like_keys(found, asked):
         return {}
     for question in found:
