@@ -1,7 +1,6 @@
 import pytest
 
 from rowsmith.sources.books import read_book
-from rowsmith.sources.books.key_rows import spread_key_rows
 from rowsmith.sources.documents import Line
 
 FRUITS = ["Apple", "Pear", "Plum", "Fig"]
@@ -11,7 +10,7 @@ STEM = "Which fruit is in the basket?"
 
 def read(text):
     lines = [Line(line, number=n) for n, line in enumerate(filter(None, text.splitlines()), 1)]
-    return read_book(spread_key_rows(lines)).questions
+    return read_book(lines).questions
 
 
 def paper(stem="{n}. {stem}", right="{label}. {text}", wrong="{label}. {text}", after="", labels="ABCD"):

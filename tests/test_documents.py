@@ -204,7 +204,7 @@ def test_a_word_drawing_is_a_picture_unless_it_is_a_rule(tmp_path, height, is_pi
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [("a.doc", b"", "old format"), ("a.docx", b"\xd0\xcf\x11\xe0", "password"), ("a.docx", b"PK", "cannot be read")],
+    [("a.docx", b"\xd0\xcf\x11\xe0", "password"), ("a.docx", b"PK", "cannot be read")],
 )
 def test_a_file_that_is_no_docx_is_explained(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

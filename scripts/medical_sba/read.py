@@ -9,7 +9,7 @@ from ..sources.banks import is_bank, read_bank
 from ..sources.books import read_book
 from ..sources.choices import comparable, new_question
 from ..sources.decode import TextFile
-from ..sources.documents import read_lines
+from ..sources.documents import SCANNED, read_lines
 from ..sources.rows import LEFT_OVER
 from ..sources.source import DOCUMENTS, Source
 from .alignment import SHIFTS
@@ -36,7 +36,7 @@ def read_questions(source: Source, settings: MedicalSettings) -> list[Row | Reje
 
 def read_document(file: TextFile) -> Iterator[Row | Rejected]:
     name, lines = file.path.name, read_lines(file)
-    book = read_book(lines, is_typeset=file.suffix == ".pdf")
+    book = read_book([line for line in lines if line.fault != SCANNED], is_typeset=file.suffix == ".pdf")
     if not book.questions:
         raise UsageError(
             f"{name}: no question with options was found in its {len(lines):,} lines, of which {book.numbered:,} are "
@@ -51,6 +51,9 @@ def read_document(file: TextFile) -> Iterator[Row | Rejected]:
         elif question.key is not None:
             parts = question.stem, question.options, question.key, question.explanation
             yield new_question(where, *parts, chapter=chapter, number=number, pages=question.pages)
+    for line in lines:
+        if line.fault == SCANNED:
+            yield Rejected("unreadable", f"{name}, page {line.page}: {SCANNED}.")
     for answer, line in book.left_over:
         where = f"{name}, {_place(line.page, line.number)}"
         yield Rejected(LEFT_OVER, f'{where}: the answer "{answer[:40]}" could not be matched with a question.')

@@ -7,6 +7,7 @@ from ..choices import comparable
 from ..documents.line import Line
 from .cases import mark_notes, share_cases
 from .chapters import assign_chapters
+from .key_rows import spread_key_rows
 from .keys import match_keys
 from .options import find_runs
 from .question import Question
@@ -29,7 +30,7 @@ class Book:
 
 def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
     """`is_typeset` says that the lines are a PDF's."""
-    text = Text(mark_notes(split_lines(lines)), is_typeset)
+    text = Text(mark_notes(split_lines(spread_key_rows(lines))), is_typeset)
     questions = find_questions(text, find_runs(text))
     starts = [question.begin for question in questions]
     assign_chapters(text.pieces, questions)

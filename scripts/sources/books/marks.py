@@ -52,7 +52,8 @@ def marked_options(questions: list[Question]) -> Marked:
     for is_marked in (_has_bold_label, _is_bold):
         found = _on_some({q: [n for n, piece in enumerate(q.option_pieces) if is_marked(piece)] for q in asked})
         # The bold of a stem may run on into the first label.
-        if _is_usual(found, asked) and (is_marked is _is_bold or _look_like_keys(found, asked)):
+        are_keys = not _are_stripes(found) if is_marked is _is_bold else _look_like_keys(found, asked)
+        if _is_usual(found, asked) and are_keys:
             marked = found
     for sign in (*_SIGNS, _VERDICT):
         found = _on_some({q: [n for n, option in enumerate(q.options) if sign.search(option)] for q in asked})
@@ -136,6 +137,12 @@ def _look_like_keys(found: Marked, asked: list[Question]) -> bool:
     fewest = min(4, *(len(q.options) for q in found)) if len(found) >= ENOUGH_FOR_EVERY_LETTER else 2
     in_range = [question for question, positions in found.items() if max(positions) < len(question.options)]
     return 2 * len(found) > len(asked) and len(used) >= fewest and len(in_range) >= 0.9 * len(found)
+
+
+def _are_stripes(found: Marked) -> bool:
+    """A table may shade every second row. Some books do put the right option first every time."""
+    patterns = {tuple(positions) for positions in found.values()}
+    return len(found) >= 5 and len(patterns) == 1 and patterns != {(0,)}
 
 
 def _on_some(found: Marked) -> Marked:

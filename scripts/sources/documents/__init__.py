@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-from ...core import UsageError
 from ..decode import TextFile
 from ..record import tidy
 from .gift import is_gift, read_gift
@@ -25,8 +24,6 @@ def read_lines(file: TextFile) -> list[Line]:
             if after.fault == SCANNED:  # an answer after that page may be another question's
                 line.fault = line.fault or "it may go on over the next page, which is scanned"
         return lines
-    if file.suffix == ".doc":
-        raise UsageError(f"{file.path.name} is in Word's old format. Open it in Word and save it as .docx.")
     if file.suffix == ".docx":
         from .word import read_word
 
