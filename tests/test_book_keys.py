@@ -128,3 +128,36 @@ def test_compact_lists_of_answers_are_read(rows, labels):
 def test_a_gap_in_a_list_shifts_no_key():
     assert keys(paper() + "Gabarito: 1-B 2-Anulada 3-A 4-C 5-C 6-B") == [1, "missing_key", 0, 2, 2, 1]
     assert set(keys(paper() + "Answers\n1-6 BACCB")) == {"missing_key"}
+
+
+@pytest.mark.parametrize("said", ["(1 & 4)", "(1, 4)", "(2 or 3)* Both are accepted."])
+def test_two_keys_in_one_bracket_are_several(said):
+    text = paper(right="({label}) {text}", wrong="({label}) {text}", after=f"Answer {said}", labels="1234")
+    assert keys(text) == ["select_several"] * 6
+
+
+@pytest.mark.parametrize("cell", ["{}. ({}) ", "{}-{}, ", "{}-{},", "{} ({})\t", "{}. {}\t", "{}: {}; ", "{}-{}\n"])
+def test_a_grid_of_digit_keys_is_read(cell):
+    grid = "".join(cell.format(n, key + 1) for n, key in enumerate(KEYS, 1)).strip()
+    assert_read(paper(right="({label}) {text}", wrong="({label}) {text}", labels="1234") + f"Answer key\n{grid}")
+
+
+def test_a_row_of_figures_is_no_grid_of_keys():
+    assert keys(paper() + "1-2, 2-3, 3-4, 4-5, 5-1, 6-2") == ["missing_key"] * 6
+
+
+def test_a_list_of_keys_may_wrap_inside_an_entry():
+    listed = "ANSWER KEYS:\n1. B 2. D 3.\nA 4. C 5. NO\nANSWER 6. B"
+    assert keys(paper() + listed) == [1, 3, 0, 2, "missing_key", 1]
+
+
+@pytest.mark.parametrize(
+    ("said", "found"), [("C, A, B", [2, 0, 1]), ("C, A", ["missing_key"] * 2 + ["select_several"])]
+)
+def test_one_line_answers_a_matching_set_only_if_it_has_a_letter_for_each_item(said, found):
+    items = "1. It is purple.\n2. It is red.\n3. It is green."
+    assert keys(f"Questions 1-3\nA. Apple\nB. Pear\nC. Plum\nD. Fig\n{items}\nAnswer: {said}") == found
+
+
+def test_a_formula_is_no_chapter_title():
+    assert {q.chapter.name for q in read(paper(after="Answer: {key}\nU = 3 RT"))} == {""}

@@ -234,3 +234,13 @@ def test_pale_shading_in_word_marks_text(tmp_path, holder):
     add[holder]().append(docx.oxml.OxmlElement("w:shd", {docx.oxml.ns.qn("w:fill"): "E2EFDA"}))
     document.save(tmp_path / "paper.docx")
     assert [line.marked for line in read_lines(TextFile(tmp_path / "paper.docx"))] == [(), ((0, 7),)]
+
+
+def test_a_text_file_that_is_markdown_loses_its_markup(tmp_path):
+    text = "### Fruit\n\n**1. Which is red?**\nA) Apple\nB) Pear\n\n**Answer:** A\n"
+    assert read(tmp_path / "a.txt", text) == read(tmp_path / "a.md", text)
+
+
+def test_powers_and_stars_do_not_make_a_text_file_markdown(tmp_path):
+    rows = ["1. What is a**2 + b**2 - c**2 * d**2?", "# __init__ **", "**B. <b>", "**C. 4"]
+    assert texts(read(tmp_path / "a.txt", "\n".join(rows))) == rows

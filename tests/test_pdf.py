@@ -268,3 +268,14 @@ def test_a_number_out_of_step_with_the_pages_and_the_heading_that_headers_repeat
 def test_a_page_printed_on_its_side_keeps_its_lines(tmp_path):
     page = [lambda canvas: canvas.rotate(90), (50, -100, STEM), (50, -120, [plain("(A) "), plain("Gout", "Courier")])]
     assert texts(draw(tmp_path, page)) == [STEM, "(A) Gout"]
+
+
+def test_the_stretched_spaces_of_a_justified_line_are_no_cells(tmp_path):
+    def justify(canvas):
+        for at, row in enumerate(["1. A hydrometer", *["is one of the things that we use"] * 3]):
+            spare = 145 - canvas.stringWidth(row, "Helvetica", 10)
+            canvas.setFont("Helvetica", 10)
+            canvas.drawString(72, 700 - 13 * at, row, wordSpace=spare / row.count(" "))
+
+    lines = read_pdf(draw(tmp_path, [justify, (72, 640, "heat"), (140, 640, "light")]))
+    assert (lines[0].text, lines[-1].text) == ("1. A hydrometer", "heat\tlight")

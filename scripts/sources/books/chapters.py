@@ -1,7 +1,11 @@
 """Divide the questions into chapters, at headings and wherever their numbers start again."""
 
+import re
+
 from .pieces import HEADINGS, Piece, looks_like_title
 from .question import Chapter, Question
+
+_FORMULA = re.compile(r"[=×+<>→⇒≈]")
 
 
 def assign_chapters(pieces: list[Piece], questions: list[Question]) -> None:
@@ -39,6 +43,7 @@ def _chapter_before(
     above = next((at for at in range(start - 1, floor - 1, -1) if pieces[at].kind != "questions"), start)
     title = pieces[above].text
     is_titled = above < start and pieces[above].kind == "text" and looks_like_title(title) and not title[-1].isdigit()
+    is_titled = is_titled and not _FORMULA.search(title)  # the last line of a worked solution
     if not current or (is_titled and title.isupper() and len(title) > 5):
         return (Chapter(title), above) if is_titled else (Chapter(), start)
     return current, start

@@ -24,7 +24,8 @@ KEY = re.compile(
     rf"|sol(?:ution|ución|uzione)?|lösung|clave|chọn(?: đáp án)?|(?:{OPTION}) (?:{CORRECT})"
     rf"|(?:{ANSWER})(?: (?:{CORRECT}))?)"
     r"(?: (?:is|are|es|est|ist|é|è|là|adalah)\b:?|[】\]][:：]?|[是为為][:：]?(?=\s*[A-H])|\s*[:：.=»→–—-]+"
-    r"|(?= (?-i:\(?[A-JА-Д]\)?\.?$|\([A-Ja-j1-9]\)))|(?<=[案解답])(?=[A-H①-⑤]))\s*",
+    r"|(?= (?-i:\(?[A-JА-Д]\)?\.?$|\([A-Ja-j1-9](?:[)*]| ?[,&/+]| and | or )))"
+    r"|(?<=[案解답])(?=[A-H①-⑤]))\s*",
     re.IGNORECASE,
 )
 _OTHER_USE = re.compile(r"(?:\W*|the |la |die )(?:key|sol|lösung|clave|kunci|chọn)|correct\W*$", re.IGNORECASE)

@@ -9,6 +9,7 @@ from .key_lines import ANSWER, CORRECT
 from .labels import LABEL
 
 FEWEST_ENTRIES = 6  # fewer may be the answer to one matching question: "1-b, 2-c, 3-a"
+FEWEST_UNTITLED_DIGITS = 10
 _TITLE = re.compile(
     rf"[【\[]?(?:(?:{CORRECT}|правильные|правильні|bảng) )?(?:answers?(?: keys?)?|respuestas|soluciones"
     r"|réponses|corrigé"
@@ -17,7 +18,7 @@ _TITLE = re.compile(
     rf"|{ANSWER})(?: (?:{CORRECT})s?)?(?![^\W\d])[】\]]?\s*[:：.]?\s*",
     re.IGNORECASE,
 )
-_GAP = r"(?i:anulada|annulée|nula|bonus|cancell?ed|deleted|iptal)|[Xx*?#–—-]"
+_GAP = r"(?i:anulada|annulée|nula|bonus|cancell?ed|deleted|iptal|dropped|n/a|no (?:answer|option|key))|[Xx*?#–—-]"
 _BETWEEN = r"[\s,;|.，、；。]{0,9}"
 _CELL = re.compile(
     rf"(?:(?i:câu|soru|вопрос|questão) ?)?(\d{{1,4}})[\s.):=．、：–—-]{{0,4}}[(（]?([A-H]{{2,5}}|{_GAP}|{LABEL})"
@@ -26,6 +27,11 @@ _CELL = re.compile(
 _RANGE = re.compile(
     rf"(\d{{1,4}}) ?[-–—~～－]{{1,3}} ?(\d{{1,4}})[\s.:：．、)]{{0,4}}((?:[A-H][ ,，、]?){{2,50}}){_BETWEEN}"
 )
+_DIGIT_CELL = re.compile(
+    rf"(?:Q\.? ?)?(\d{{1,4}})(?:[.):]?\s{{0,3}}[(\[]({_GAP}|[1-5](?: ?[,&/] ?[1-5]){{0,4}})[)\]]"
+    rf"|(?: ?[:=–—-] ?|[.)]\s)({_GAP}|[1-5](?:[&/][1-5]){{0,4}})(?![.,]?\w(?!\d{{0,3}}[:=–—-]))){_BETWEEN}"
+)
+_CUT_ENTRY = re.compile(r"(?<=\s)(\d{1,4})[.):-]?(?: (?i:no))?$")
 _NUMBERS = re.compile(r"[^\d\t]{0,20}\s?((?:\d{1,4}\.?(?:\s+|$)){3,})")
 _KEY_FIRST = re.compile(r"[(（【\[]\s{0,3}([A-HＡ-Ｅ]{1,5})\s{0,3}[)）】\]] ?(\d{1,4})(?:\.(?!\d)|[．、]) ?(?=\S)")
 _KEY_SECOND = re.compile(r"(\d{1,4})[.．、] ?[(（]\s{0,3}([A-HＡ-Ｅ]{1,5})\s{0,3}[)）] ?(?=[^(（]*[?？]$)")
@@ -36,6 +42,10 @@ Entries = list[tuple[int, str]]
 def spread_key_rows(lines: list[Line]) -> list[Line]:
     lines = _with_keys_in_stems(lines)
     rows = [_read_row(line.text) for line in lines]
+    _read_digit_rows(lines, rows)
+    for at, line in enumerate(lines):
+        if rows[at] is None and line.text[:1].isdigit():
+            _read_wrapped_rows(lines, rows, at)
     for at in range(1, len(lines)):
         if entries := _under_numbers(lines[at - 1].text, lines[at].text):
             rows[at - 1], rows[at] = [], entries
@@ -86,6 +96,47 @@ def _read_row(text: str) -> Entries | None:
             return None
         at = found.end()
     return entries
+
+
+def _read_wrapped_rows(lines: list[Line], rows: list[Entries | None], start: int) -> None:
+    """A list that is set as a paragraph may wrap between a number and its key."""
+    read: list[Entries] = []
+    carried = ""
+    for at in range(start, len(lines)):
+        text = carried + lines[at].text
+        cut = _CUT_ENTRY.search(text[-10:])
+        row = _read_row(text.removesuffix(cut[0]) if cut else text) if text[:1].isdigit() else None
+        if not row or (cut and int(cut[1]) != row[-1][0] + 1):
+            break
+        read.append(row)
+        if not cut:
+            break
+        carried = f"{cut[0]} "
+    if len(read) > 1:
+        rows[start : start + len(read)] = read
+
+
+def _read_digit_rows(lines: list[Line], rows: list[Entries | None]) -> None:
+    """`1. (3) 2. (4)` or `1-3, 2-4`. Tables of figures look much the same, so no number may be missing or repeated."""
+    found = {at: row for at, line in enumerate(lines) if rows[at] is None and (row := _read_digits(line.text))}
+    for _, group in groupby(enumerate(found), key=lambda pair: pair[1] - pair[0]):
+        block = [at for _, at in group]
+        numbers = sorted(number for at in block for number, _ in found[at])
+        is_titled = _TITLE.match(lines[block[0]].text) or (block[0] and rows[block[0] - 1] == [])
+        is_grid = len(numbers) >= max(FEWEST_UNTITLED_DIGITS, 2 * len(block))
+        if (is_titled or is_grid) and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+            rows[block[0] : block[-1] + 1] = [found[at] for at in block]
+
+
+def _read_digits(text: str) -> Entries:
+    if len(text) < 3 or not any(map(str.isdigit, text[-3:])):
+        return []
+    at = title.end() if (title := _TITLE.match(text)) else 0
+    entries: Entries = []
+    while found := _DIGIT_CELL.match(text, at):
+        key, at = found[2] or found[3], found.end()
+        entries.append((int(found[1]), f"({key})" if key[0].isdigit() else key))
+    return entries if at == len(text) else []
 
 
 def _under_numbers(above: str, text: str) -> Entries:

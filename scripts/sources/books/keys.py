@@ -1,6 +1,8 @@
 """Find each question's key: on an answer line after it, in a list of answers, or marked on an option."""
 
-from .answers import SEVERAL, give_answer, position_of, read_answer
+import re
+
+from .answers import SEVERAL, Answer, give_answer, position_of, read_answer
 from .key_lists import KeyLists
 from .marks import keys_in_stems, marked_options
 from .numbers import may_open_question
@@ -8,15 +10,19 @@ from .pieces import HEADINGS, Piece
 from .question import Question
 from .text import Text, is_mid_sentence
 
+_LETTERS = re.compile(r"[A-Z](?:[,，、; ]{1,2}[A-Z]){1,25}[.。]?")
+
 
 def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
     """Return the answers that belong to no question."""
     marked = marked_options(questions)
     lists = KeyLists(text)
     lists.read(0, questions[0].begin if questions else len(text.pieces))
+    items: list[Question] = []  # those of a matching set so far, if nothing stands between them
     for question, following in zip(questions, [*questions[1:], None], strict=False):
         stop = following.begin if following else len(text.pieces)
-        start = _match_inline(text, question, stop)
+        items = [*items, question] if items and _is_next_item(items[-1], question) else [question]
+        start = _match_inline(text, items, stop)
         lists.add(question, is_answered=start > question.stop)
         lists.read(start, stop)
     if _keys_come_first(text.pieces, questions):
@@ -39,15 +45,33 @@ def _keys_come_first(pieces: list[Piece], questions: list[Question]) -> bool:
     return any(piece.kind == "key" for piece in pieces[max(0, start - 3) : start])
 
 
-def _match_inline(text: Text, question: Question, stop: int) -> int:
-    """Take the answer line that follows a question. Return the piece after its explanation."""
-    pieces = text.pieces
+def _is_next_item(before: Question, question: Question) -> bool:
+    shares_options = bool(question.option_pieces) and question.option_pieces == before.option_pieces
+    return shares_options and before.stop == question.start and question.number == before.number + 1
+
+
+def _match_set(text: Text, items: list[Question], at: int) -> bool:
+    """One line after a matching set may give a letter for each item in turn: `Answer: C, A, B`."""
+    said = text.pieces[at].rest
+    letters = re.findall("[A-Z]", said) if _LETTERS.fullmatch(said) else []
+    if len(letters) != len(items):
+        return False
+    for item, letter in zip(items, letters, strict=True):
+        give_answer(text, item, Answer(letter, letter, "stated", "", at + 1), at, at + 1)
+    return True
+
+
+def _match_inline(text: Text, items: list[Question], stop: int) -> int:
+    """Take the answer line that follows the last of `items`. Return the piece after its explanation."""
+    pieces, question = text.pieces, items[-1]
     at = next((at for at in range(question.stop, stop) if _is_landmark(pieces, at)), None)
     if at is None or pieces[at].kind != "key":
         return question.stop
     if not pieces[at].rest and at + 1 < stop and pieces[at + 1].kind == "number":
         return question.stop  # it heads a list
     end = next((n for n in range(at + 1, stop) if pieces[n].kind in (*HEADINGS, "note") or _is_entry(pieces, n)), stop)
+    if len(items) > 1 and _match_set(text, items, at):
+        return end
     for n in range(at, end):
         if pieces[n].kind != "key" or not (answer := read_answer(pieces, n)):
             continue

@@ -8,7 +8,7 @@ from .gift import is_gift, read_gift
 from .line import SCANNED, Line
 from .page_headers import strip_page_headers
 from .pdf import read_pdf
-from .plain import read_plain
+from .plain import is_markdown, read_plain
 
 __all__ = ["DOCUMENTS", "SCANNED", "Line", "read_lines"]
 
@@ -29,12 +29,12 @@ def read_lines(file: TextFile) -> list[Line]:
 
         return read_word(file.path)
     text = tidy(file.text())
-    if file.suffix in MARKDOWN:
+    if file.suffix == ".gift" or (file.suffix not in MARKDOWN and is_gift(text)):
+        return read_gift(text)
+    if file.suffix in MARKDOWN or is_markdown(text):
         from .markdown import read_markdown
 
         lines = read_markdown(text)
-    elif file.suffix == ".gift" or is_gift(text):
-        return read_gift(text)
     else:
         lines = read_plain(text)
     return strip_page_headers(lines) if "\f" in text else lines

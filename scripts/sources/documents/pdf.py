@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 from ...core import UsageError
 from ..record import tidy
 from .line import SCANNED, Line
-from .pdf_columns import add_cell, find_columns
+from .pdf_columns import add_cell, close_justified_gaps, find_columns
 from .pdf_fonts import LIGATURES, UNREADABLE
 from .pdf_marks import find_highlights, mark_pieces
 from .pdf_pictures import Box, find_pictures
@@ -108,6 +108,7 @@ def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
             if rows and abs(piece.y - rows[-1].y) < 0.7 * piece.size and _are_stacked(rows[-1], piece):
                 piece.fault = STACKED
             rows.append(piece)
+    close_justified_gaps(rows)
     left = min([row.left for row in rows])
     right = max(left + least_width / 2, *[row.right for row in rows])
     steps = sorted([after.y - row.y for row, after in pairwise(rows) if after.y > row.y])

@@ -12,6 +12,7 @@ _QUESTION = re.compile(r"(?:Q(?:uestion)?\.? ?)?\d{1,4}[.):]?\s+\S+\s+\S+\s+\S|.
 _LISTED = re.compile(r"\d{1,4}[.)]\s|Answer\b")
 _NUMBERED = re.compile(r"\d{1,4}[.)]?\s+\S+\s+\S")
 _LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|\d{1,4})[.)\]]\s*|[•●]\s*")
+_CELL_LABEL = re.compile(r"[(\[]?(?:[A-Za-z]|[ivx]{2,4}|\d{1,4})[.)\]](?:\s|$)")
 _KEY = re.compile(r"(\d{1,4}[.):]?)?\s*(\(?[A-Ha-h][.)]?)?")
 _Y, _LEFT, _RIGHT = attrgetter("y"), attrgetter("left"), attrgetter("right")
 
@@ -22,7 +23,9 @@ def find_columns(pieces: list[Piece], top: float, bottom: float) -> list[list[Pi
         return [pieces]
     # Headers and footers belong to no column, even when they are short enough to fit in one.
     margin, ys = (bottom - top) / 10, sorted(map(_Y, pieces))
-    gaps = [(y, after) for y, after in pairwise(ys) if after - y > 16]
+    steps = sorted(after.y - piece.y for piece, after in pairwise(pieces) if after.y - piece.y > piece.size)
+    least_gap = max(16, 1.1 * steps[len(steps) // 4]) if len(steps) > 10 else 16  # lines may be set far apart
+    gaps = [(y, after) for y, after in pairwise(ys) if after - y > least_gap]
     head = next((y for y, _ in gaps if y < top + margin and y - ys[0] < 16), top)
     foot = next((y for _, y in reversed(gaps) if y > bottom - margin and ys[-1] - y < 16), bottom)
     head = top if any(piece.y <= head and _is_content(piece) for piece in pieces) else head
@@ -42,6 +45,19 @@ def add_cell(row: Piece, cell: Piece) -> None:
     for start, stop in cell.marked:
         row.marked = add_mark(row.marked, len(row.text) + start, len(row.text) + stop)
     row.text, row.right, row.fault = row.text + cell.text, max(row.right, cell.right), row.fault or cell.fault
+
+
+def close_justified_gaps(rows: list[Piece]) -> None:
+    """A narrow justified column stretches some spaces as wide as the gaps between a table's cells."""
+    if not (gapped := [row for row in rows if "\t" in row.text]):
+        return
+    edges = [row.right for row in rows if "\t" not in row.text]
+    for row in gapped:
+        cells = row.text.split("\t")[1:]
+        is_prose = any(cell[:1].islower() for cell in cells) and not any(map(_CELL_LABEL.match, cells))
+        is_full = is_prose and row.right > max(edges, default=0) - row.size
+        if is_full and sum(abs(edge - row.right) < row.size / 5 for edge in edges) >= 3:
+            row.text = row.text.replace("\t", " ")
 
 
 def _is_content(piece: Piece) -> bool:

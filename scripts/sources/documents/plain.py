@@ -1,10 +1,17 @@
 """Plain text. Form feeds divide it into pages, as `pdftotext` leaves them."""
 
+import re
 from itertools import pairwise
 
 from .line import Line
 
 MIN_WIDTH = 50  # characters; nobody wraps text narrower than this
+_MARKUP = re.compile(r"^#{2,6} \S|(?<![\w*])\*\*[^\s*][^*\n]{0,500}(?<! )\*\*(?![\w*])", re.MULTILINE)
+
+
+def is_markdown(text: str) -> bool:
+    """Whether headings and bold run through the text, as they do in what is copied from a chat model."""
+    return len(_MARKUP.findall(text)) >= max(2, text.count("\n") / 50)
 
 
 def read_plain(text: str) -> list[Line]:
