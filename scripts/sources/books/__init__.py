@@ -9,6 +9,7 @@ from .cases import mark_notes, share_cases
 from .chapters import assign_chapters
 from .key_rows import spread_key_rows
 from .keys import match_keys
+from .numbers import name_gaps
 from .options import find_runs
 from .question import Question
 from .split import split_lines
@@ -44,7 +45,8 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
         elif question.key is None:
             question.refuse("missing_key", "no answer to it was found")
     numbered = sum(piece.kind == "number" for piece in text.pieces)
-    return Book(_without_repeats(questions), [(piece.text, piece.line) for piece in left_over], numbered)
+    questions = name_gaps(_without_repeats(questions))
+    return Book(questions, [(piece.text, piece.line) for piece in left_over], numbered)
 
 
 def _without_repeats(questions: list[Question]) -> list[Question]:

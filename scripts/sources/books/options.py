@@ -159,21 +159,39 @@ def _numbered_runs(pieces: list[Piece], lettered: list[Run]) -> list[Run]:
     runs = [run for run in runs if pieces[run.starts[0]].style not in ("grid", "q", "answer")]
     labels = {at for run in lettered for at in run.starts}
     runs = [run for run in runs if labels.isdisjoint(range(run.starts[0], run.starts[-1]))]
-    runs = [run for run in runs if not all((a := read_answer(pieces, at)) and a.is_firm for at in run.starts)]
+    answered = {run for run in runs if _next_mark(pieces, run.starts[-1], 4).kind == "key"}
+    runs = [run for run in runs if not _is_key_list(pieces, run, run in answered)]
+    answered.intersection_update(runs)
     style, count = max(
         Counter(pieces[run.starts[0]].style for run in runs).items(), key=lambda n: n[1], default=("", 0)
     )
-    answered = {run for run in runs if _next_mark(pieces, run.starts[-1], 4).kind == "key"}
     if count <= 1.5 * len(lettered):
         return [run for run in answered if _next_mark(pieces, run.starts[0], -8).kind == "number"]
     if len(answered) * 3 > count:
-        return list(answered)
+        # Where options are (1) and questions 1., the style tells them apart even without an answer line.
+        shapes = Counter((pieces[run.starts[0]].style, len(run.starts)) for run in answered)
+        usual = [run for run in runs if shapes[pieces[run.starts[0]].style, len(run.starts)] * 2 > count]
+        return list(answered.union(run for run in usual if _is_under_question(pieces, run)))
     runs = [run for run in runs if pieces[run.starts[0]].style == style]
     for run in runs:  # question 5 looks like a fifth option, until its own first option
         after = _next_mark(pieces, run.starts[-1], 60)
         if len(run.starts) > 3 and after.style == style and after.mark == 1:
             run.starts.pop()
     return runs
+
+
+def _is_key_list(pieces: list[Piece], run: Run, is_answered: bool) -> bool:
+    """Options such as "(1) (b) and (d)" read like answers, but have an answer line of their own."""
+    if is_answered and pieces[run.starts[0]].style == "(1)":
+        return False
+    return all((answer := read_answer(pieces, at)) and answer.is_firm for at in run.starts)
+
+
+def _is_under_question(pieces: list[Piece], run: Run) -> bool:
+    """Whether a run follows a number of another style, and no other options follow it."""
+    first, above = pieces[run.starts[0]], _next_mark(pieces, run.starts[0], -20)
+    below = _next_mark(pieces, run.starts[-1], 20)
+    return above.kind == "number" and above.style != first.style and below.mark != 1
 
 
 def _next_mark(pieces: list[Piece], at: int, reach: int) -> Piece:

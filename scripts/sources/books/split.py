@@ -31,6 +31,7 @@ _FIRST = re.compile(
 )
 _LAST_KEY = re.compile(r"\s(?=[(\[]?(?:Correct [Aa]nswer|Answer|ANSWER|Ans|ANS)\s?[:.]\s*\(?[A-Ja-j1-9]\b)")
 _GLUED = re.compile(r"(?<=[^\d\s.,–-])\.? ?(\d{1,4})\. (?=\([A-J]\) )")
+_BETWEEN_BARS = re.compile(r"[^|\s][^|]*")
 _JOINING = ("", "and", "or", "&", ",", "both", "only", "nor")
 
 
@@ -44,7 +45,7 @@ def split_lines(lines: list[Line]) -> list[Piece]:
         elif following and piece.text[-1].isdigit() and (cells := _two_row_grid(piece, following)):
             pieces += cells
             is_used = True
-        elif cells := _grid(piece):
+        elif cells := _grid(piece) or ("|" in piece.text and _between_bars(piece)):
             pieces += cells
         elif piece.kind in ("letter", "number") or piece.style == BARE or _may_hold_options(piece, following):
             pieces += _split(piece, following, bool(pieces and pieces[-1].offset))
@@ -100,6 +101,22 @@ def _grid(piece: Piece) -> list[Piece]:
     if text[at:].strip(" \t.,;|") or is_alone or not cells:
         return []
     return [Piece(title[0], line, "answers"), *cells] if title else cells
+
+
+def _between_bars(piece: Piece) -> list[Piece]:
+    """A whole question on a line, with bars between its stem, its labelled options and its key."""
+    cells = [parse(cell[0].strip(), piece.line, cell.start()) for cell in _BETWEEN_BARS.finditer(piece.text)]
+    if len(cells) < 4:
+        return []
+    stem, *options = cells
+    stem.offset, keys = 0, []
+    if options[-1].kind == "key":
+        keys = [options.pop()]
+    elif options[-1].text in PLACES:
+        last = options.pop()
+        keys = [Piece(last.text, last.line, "key", last.text, offset=last.offset)]
+    are_options = all(each.kind == "letter" and each.mark == place for place, each in enumerate(options, 1))
+    return [stem, *options, *keys] if are_options else []
 
 
 def _split(piece: Piece, following: Piece | None, follows_split: bool) -> list[Piece]:
