@@ -279,3 +279,8 @@ def test_the_stretched_spaces_of_a_justified_line_are_no_cells(tmp_path):
 
     lines = read_pdf(draw(tmp_path, [justify, (72, 640, "heat"), (140, 640, "light")]))
     assert (lines[0].text, lines[-1].text) == ("1. A hydrometer", "heat\tlight")
+
+
+def test_an_answer_at_the_top_of_two_pages_is_no_header():
+    lines = [Line(text, page) for page in (1, 2) for text in ("Answer (4)", f"{page}. Which one?")]
+    assert strip_page_headers(lines) == lines

@@ -31,6 +31,7 @@ _DIGIT_CELL = re.compile(
     rf"(?:Q\.? ?)?(\d{{1,4}})(?:[.):]?\s{{0,3}}[(\[]({_GAP}|[1-5](?: ?[,&/] ?[1-5]){{0,4}})[)\]]"
     rf"|(?: ?[:=–—-] ?|[.)]\s)({_GAP}|[1-5](?:[&/][1-5]){{0,4}})(?![.,]?\w(?!\d{{0,3}}[:=–—-]))){_BETWEEN}"
 )
+_NO_ROW = re.compile(r"\(?[A-Za-z][.)]|\D{60}")  # an option or prose, told apart at little cost
 _CUT_ENTRY = re.compile(r"(?<=\s)(\d{1,4})[.):-]?(?: (?i:no))?$")
 _NUMBERS = re.compile(r"[^\d\t]{0,20}\s?((?:\d{1,4}\.?(?:\s+|$)){3,})")
 _KEY_FIRST = re.compile(r"[(（【\[]\s{0,3}([A-HＡ-Ｅ]{1,5})\s{0,3}[)）】\]] ?(\d{1,4})(?:\.(?!\d)|[．、]) ?(?=\S)")
@@ -41,13 +42,13 @@ Entries = list[tuple[int, str]]
 
 def spread_key_rows(lines: list[Line]) -> list[Line]:
     lines = _with_keys_in_stems(lines)
-    rows = [_read_row(line.text) for line in lines]
+    rows = [None if _NO_ROW.match(line.text) else _read_row(line.text) for line in lines]
     _read_digit_rows(lines, rows)
     for at, line in enumerate(lines):
-        if rows[at] is None and line.text[:1].isdigit():
+        if rows[at] is None and line.text[:1].isdigit() and _CUT_ENTRY.search(line.text[-10:]):
             _read_wrapped_rows(lines, rows, at)
     for at in range(1, len(lines)):
-        if entries := _under_numbers(lines[at - 1].text, lines[at].text):
+        if lines[at - 1].text[-1:].isdigit() and (entries := _under_numbers(lines[at - 1].text, lines[at].text)):
             rows[at - 1], rows[at] = [], entries
     spread: list[Line] = []
     for _, group in groupby(zip(lines, rows, strict=True), key=lambda pair: pair[1] is None):
@@ -129,7 +130,7 @@ def _read_digit_rows(lines: list[Line], rows: list[Entries | None]) -> None:
 
 
 def _read_digits(text: str) -> Entries:
-    if len(text) < 3 or not any(map(str.isdigit, text[-3:])):
+    if len(text) < 3 or text[-2:].isalpha() or _NO_ROW.match(text):
         return []
     at = title.end() if (title := _TITLE.match(text)) else 0
     entries: Entries = []
@@ -141,7 +142,7 @@ def _read_digits(text: str) -> Entries:
 
 def _under_numbers(above: str, text: str) -> Entries:
     """A row of keys under a row of numbers. The keys may be digits only if the row says that they are answers."""
-    numbers = above[-1:].isdigit() and _NUMBERS.fullmatch(above)
+    numbers = _NUMBERS.fullmatch(above)
     if not numbers:
         return []
     title = _TITLE.match(text)

@@ -30,6 +30,7 @@ _SIGNS = [
         r"^(?:\*|\[x\]|[✓✔✅☑]\ufe0f?) ?| ?(?:\*{1,3}|[✓✔✅☑√]\ufe0f?)[.;]?$",
     )
 ]
+_PART_OF_SIGN = re.compile(r"[#@=+*(\[（【✓✔✅☑√<←]")  # each of the signs and verdicts has one
 _CROSS = re.compile(r"^[-–✗✘❌] ?| ?(?:[✗✘❌]|\(-\))$")
 _LETTERS = r"(?P<key>[A-HＡ-Ｅ](?:[ ,，、]?[A-HＡ-Ｅ]){0,5})"
 _IN_STEM = [  # each with what takes its place
@@ -49,14 +50,16 @@ def marked_options(questions: list[Question]) -> Marked:
     """The options that are marked as right. The marks are taken out of their text."""
     asked = [question for question in questions if question.option_pieces]
     marked: Marked = {}
+    with_bold = [q for q in asked if any(piece.line.marked for piece in q.option_pieces)]
+    with_sign = [q for q in asked if _PART_OF_SIGN.search("".join(q.options))]
     for is_marked in (_has_bold_label, _is_bold):
-        found = _on_some({q: [n for n, piece in enumerate(q.option_pieces) if is_marked(piece)] for q in asked})
+        found = _on_some({q: [n for n, piece in enumerate(q.option_pieces) if is_marked(piece)] for q in with_bold})
         # The bold of a stem may run on into the first label.
         are_keys = not _are_stripes(found) if is_marked is _is_bold else _look_like_keys(found, asked)
         if _is_usual(found, asked) and are_keys:
             marked = found
     for sign in (*_SIGNS, _VERDICT):
-        found = _on_some({q: [n for n, option in enumerate(q.options) if sign.search(option)] for q in asked})
+        found = _on_some({q: [n for n, option in enumerate(q.options) if sign.search(option)] for q in with_sign})
         if sign is _VERDICT or _is_usual(found, asked):
             marked = marked | found
             for question, positions in found.items():

@@ -20,7 +20,7 @@ _CONTENT = re.compile(
     r"|(?:question|q|case|item|problem|mcq|answer|ans)\s*(?:no)?[.#:]?\s*\d|\d{1,5}[\s–-]{1,3}[a-j]\b"
     r"|[(\[]?(?:the )?(?:correct |right |best )?(?:answer|ans|key|option|correct|explanation|solution)"
     r"(?: is|\s*[:.=–—-]|$)"
-    r"|[(\[]?(?:answer|ans)\s+\(?[a-j]\b)|.*\?$",
+    r"|[(\[]?(?:answer|ans)\s*(?:\s[a-j]|\([a-j1-9])\b)|.*\?$",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"^(?:chapter|section|part|unit|paper|test)\b|\b(?:answers|answer key|solutions)\b", re.I)
