@@ -128,3 +128,37 @@ def test_a_look_alike_key_names_one_option_or_none(key, labels, position):
 @given(st.lists(st.text("12АБВAB.)(+-X 肝①?", min_size=1, max_size=10).map(str.strip), max_size=20))
 def test_every_question_has_a_key_or_a_fault(lines):
     assert all(question.fault or question.key is not None for question in read("\n".join(lines)))
+
+
+def test_bars_may_part_a_stem_its_options_and_its_key():
+    assert_read(paper(f"@. {STEM}|A. Heart|B. Liver|C. Lung|D. Spleen|B"))
+
+
+def test_a_gap_in_the_numbers_is_named():
+    numbers = [1, 2, 3, 4, 6, 7, 8]
+    questions = read("\n".join(f"{number}. {STEM}\nA. Heart\nB. Liver\nAnswer: B" for number in numbers))
+    assert [each.number for each in questions] == list(range(1, 9))
+    assert [each.number for each in questions if each.fault] == [5]
+
+
+def test_a_selection_from_a_longer_paper_has_no_gaps():
+    questions = read("\n".join(f"{number}. {STEM}\nA. Heart\nB. Liver\nAnswer: B" for number in (1, 3, 4, 7, 9)))
+    assert [each.fault for each in questions] == [None] * 5
+
+
+def test_a_justified_stem_that_opens_with_a_is_no_answer():
+    questions = paper("@. A\tgland\tmakes\tbile.\nWhich?\nA. Heart\nB. Liver\nAnswer: B")
+    assert [(each.number, each.key) for each in questions] == [(number, 1) for number in range(1, 7)]
+
+
+def test_numbered_options_may_name_lettered_statements():
+    options = ["(a) and (b)", "(b) and (c)", "(a) and (c)"]
+    lines = "\n".join(f"({number}) {option}" for number, option in enumerate(options, 1))
+    plain = "\n".join(f"{n}. {STEM}\n(1) Heart\n(2) Liver\n(3) Lung\nAnswer (2)" for n in (1, 2, 3))
+    last = read(f"{plain}\n4. Which are glands?\n(a) Heart\n(b) Liver\n(c) Thyroid\n{lines}\nAnswer (2)")[-1]
+    assert (last.options, last.key, last.fault) == (options, 1, None)
+
+
+def test_the_items_under_a_range_are_found_whatever_their_numbers():
+    questions = read("[47-48]\nA. Heart\nB. Liver\nC. Lung\n7. It makes bile\n8. It pumps blood\nAnswer: B, A")
+    assert [each.stem for each in questions] == ["It makes bile", "It pumps blood"]

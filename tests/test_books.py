@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rowsmith
@@ -53,6 +53,7 @@ def test_a_book_of_320_questions_is_read_whole(style, suffix):
 
 @settings(max_examples=40)
 @given(st.integers(0, 10**6), st.sampled_from(list(STYLES)), st.integers(60, 120), st.integers(25, 60))
+@example(seed=0, style="markdown", width=63, height=25)
 def test_no_page_size_gives_a_wrong_key(seed, style, width, height):
     questions = invent(48, seed)
     pages, name = lay_out(questions, STYLES[style], width, height), "book.md" if style == "markdown" else "book.txt"

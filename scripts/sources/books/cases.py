@@ -15,6 +15,7 @@ _SPAN = re.compile(
     rf"|\b(?:next|following) (\d|{'|'.join(_COUNTS)}) (?:questions|items)\b",
     re.IGNORECASE,
 )
+BARE_SPAN = re.compile(r"[\[【]\d{1,4} ?[-–—~～] ?\d{1,4}[\]】]")
 _HINT = re.compile(r"uestion|UESTION|tems|TEMS|END OF|[Ee]nd of [Ss]et|^\(?Qs?\b")
 _SET_END = re.compile(r"end of (?:set|case)\.?", re.IGNORECASE)
 _REFERS = re.compile(r"\b(?:refers?|based|use|relates?|concerns?|pertains?|about|part of|share)\b", re.IGNORECASE)

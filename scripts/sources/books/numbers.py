@@ -1,5 +1,6 @@
 """Choose, among the numbered lines before a run of options, those that open questions."""
 
+import re
 from itertools import pairwise
 
 from .answers import read_answer
@@ -8,6 +9,7 @@ from .question import Question
 from .text import is_mid_sentence
 
 STEM_LINES, LARGEST_GAP = 120, 50
+_SPREAD_WORDS = re.compile(r"A\t[a-z]+\t\w")  # a justified line, whose wide spaces look like those of a table
 
 
 def may_open_question(pieces: list[Piece], at: int) -> bool:
@@ -17,6 +19,8 @@ def may_open_question(pieces: list[Piece], at: int) -> bool:
         return False
     if piece.rest.startswith(("I.", "I)", "(I)")) and any("II" in each.text for each in pieces[at : at + 4]):
         return True  # its stem opens with statements I, II and III
+    if _SPREAD_WORDS.match(piece.rest):
+        return True
     answer = read_answer(pieces, at)
     return not answer or answer.form in ("loose", "words")
 

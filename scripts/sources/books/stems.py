@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..choices import comparable
 from .answers import read_answer
-from .cases import span_of
+from .cases import BARE_SPAN, span_of
 from .numbers import choose_openings, in_lists, may_open_question
 from .options import Run
 from .pieces import HEADINGS, Piece, looks_like_title
@@ -38,7 +38,8 @@ class _Finder:
         """`limit` is where the next run starts."""
         pieces, first = self._pieces, run.starts[0]
         floor, numbers = self._numbers_before(first)
-        openings = choose_openings(pieces, numbers, first, self._last)
+        announced = self._announced_items(run, limit)
+        openings = [] if announced else choose_openings(pieces, numbers, first, self._last)
         is_answered = self._is_answered(run.stop, limit)
         if openings and self._in_answers and not is_answered and self._is_entry(openings[-1]):
             return  # an answer that discusses each option
@@ -52,6 +53,8 @@ class _Finder:
         elif self.found and not self.found[-1].options and floor == first and pieces[first - 1].kind == "key":
             self.found[-1].stop = self._done = run.stop
             self.found[-1].refuse("unreadable", "an answer line comes before its options")
+        elif announced:
+            self._add_set(run, first - 1, announced, limit)
         elif not is_answered and (items := self._items(run, limit)):
             self._add_set(run, floor, items, limit)
         elif is_answered or not self._is_discussion(run, floor):
@@ -149,6 +152,18 @@ class _Finder:
             self._set_ends_at = items.pop()
         return items
 
+    def _announced_items(self, run: Run, limit: int) -> list[int]:
+        """Under a heading such as [47-49], the numbered lines after a run are its items, whatever their numbers."""
+        pieces, items = self._pieces, list[int]()
+        if not run.starts[0] or not BARE_SPAN.fullmatch(pieces[run.starts[0] - 1].text):
+            return items
+        for at in range(run.stop, limit):
+            if pieces[at].kind in (*HEADINGS, "key", "note"):
+                return items
+            if pieces[at].kind == "number" and not is_mid_sentence(pieces, at):
+                items.append(at)
+        return []
+
     def _add_set(self, run: Run, floor: int, items: list[int], limit: int) -> None:
         pieces = self._pieces
         notes = [piece for piece in pieces[self._done : items[0]] if piece.kind == "note"]
@@ -156,7 +171,8 @@ class _Finder:
             items.append(self._set_ends_at)
         start, _ = self._unnumbered_start(floor, run.starts[0])
         above = [] if floor and pieces[floor - 1].kind == "key" and start == floor else pieces[start : run.starts[0]]
-        lead_in = self._text.join("", [*above, *pieces[run.stop : items[0]]])
+        lines = [*above, *pieces[run.stop : items[0]]]
+        lead_in = self._text.join("", [piece for piece in lines if not BARE_SPAN.fullmatch(piece.text)])
         for at, following in pairwise([*items, limit]):
             question = self._add(at, self._end_of_stem(at, following), run)
             question.stem = f"{lead_in}\n\n{question.stem}".strip()

@@ -34,7 +34,7 @@ class Text:
             if piece.kind == "note":
                 continue
             last, text = parts[-1], piece.text
-            if piece.after_gap and not self.is_typeset:
+            if piece.after_gap and not self.is_typeset and not (before >= short and _goes_on(last, piece)):
                 before = 0
             if last[-1:] == "-" and text[0].isalnum() and (half := _HALF_WORD.search(last[-40:])):
                 if (half[1] + text.split()[0].strip(".,;:()?")).lower() in self._words:
@@ -49,6 +49,11 @@ class Text:
 
     def pages(self, start: int, stop: int) -> list[int]:
         return sorted({piece.line.page for piece in self.pieces[start:stop]} - {0})
+
+
+def _goes_on(last: str, piece: Piece) -> bool:
+    """A page break leaves a gap inside a sentence: "She has had it for", then "27 days"."""
+    return piece.kind == "text" and piece.text[0].isdigit() and last[-1:].islower()
 
 
 def is_mid_sentence(pieces: list[Piece], at: int) -> bool:
