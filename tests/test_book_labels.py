@@ -134,16 +134,24 @@ def test_bars_may_part_a_stem_its_options_and_its_key():
     assert_read(paper(f"@. {STEM}|A. Heart|B. Liver|C. Lung|D. Spleen|B"))
 
 
-def test_a_gap_in_the_numbers_is_named():
-    numbers = [1, 2, 3, 4, 6, 7, 8]
-    questions = read("\n".join(f"{number}. {STEM}\nA. Heart\nB. Liver\nAnswer: B" for number in numbers))
+def numbered(*numbers):
+    return "".join(f"{number}. {STEM}\nA. Heart\nB. Liver\nAnswer: B\n" for number in numbers)
+
+
+def test_a_question_missed_between_two_numbers_is_named():
+    questions = read(f"{numbered(1, 2, 3, 4)}5 pH of bile\nacid or alkaline\n{numbered(6, 7, 8)}")
     assert [each.number for each in questions] == list(range(1, 9))
     assert [each.number for each in questions if each.fault] == [5]
 
 
-def test_a_selection_from_a_longer_paper_has_no_gaps():
-    questions = read("\n".join(f"{number}. {STEM}\nA. Heart\nB. Liver\nAnswer: B" for number in (1, 3, 4, 7, 9)))
-    assert [each.fault for each in questions] == [None] * 5
+def test_a_paper_may_skip_a_number():
+    assert [each.fault for each in read(numbered(1, 2, 3, 4, 6, 7, 8))] == [None] * 7
+
+
+def test_the_end_of_a_question_that_was_cut_in_two_is_not_read():
+    cut = "3. Match these.\nA. Bile\nB. Blood\nChoose the right code\nA. Both\nB. Neither\nAnswer: B\n"
+    questions = read(numbered(1, 2) + cut + numbered(4, 5))
+    assert [each.number for each in questions if not each.fault] == [1, 2, 4, 5]
 
 
 def test_a_justified_stem_that_opens_with_a_is_no_answer():

@@ -7,9 +7,9 @@ from ..choices import comparable
 from ..documents.line import Line
 from .cases import mark_notes, share_cases
 from .chapters import assign_chapters
+from .gaps import check_count
 from .key_rows import spread_key_rows
 from .keys import match_keys
-from .numbers import name_gaps
 from .options import find_runs
 from .question import Question
 from .split import split_lines
@@ -45,7 +45,7 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
         elif question.key is None:
             question.refuse("missing_key", "no answer to it was found")
     numbered = sum(piece.kind == "number" for piece in text.pieces)
-    questions = name_gaps(_without_repeats(questions))
+    questions = check_count(text.pieces, _without_repeats(questions))
     return Book(questions, [(piece.text, piece.line) for piece in left_over], numbered)
 
 

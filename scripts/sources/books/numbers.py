@@ -1,14 +1,12 @@
 """Choose, among the numbered lines before a run of options, those that open questions."""
 
 import re
-from itertools import pairwise
 
 from .answers import read_answer
 from .pieces import Piece
-from .question import Question
 from .text import is_mid_sentence
 
-STEM_LINES, LARGEST_GAP = 120, 50
+STEM_LINES = 120
 _SPREAD_WORDS = re.compile(r"A\t[a-z]+\t\w")  # a justified line, whose wide spaces look like those of a table
 
 
@@ -96,25 +94,3 @@ def _ends_of_lists(pieces: list[Piece], numbers: list[int]) -> list[int]:
             ends.append(at)
         following[pieces[at].style] = pieces[at].mark
     return ends[::-1]
-
-
-def name_gaps(questions: list[Question]) -> list[Question]:
-    """Where a paper's numbers count up by one, add a refused question for each number that nothing stands for."""
-    numbered = [(at, question) for at, question in enumerate(questions) if question.number]
-    steps = list(pairwise(numbered))
-    if sum(after.number == before.number + 1 for (_, before), (_, after) in steps) < 0.75 * len(steps):
-        return questions  # a selection from a longer paper
-    found = {(question.chapter, question.number) for question in questions}
-    named = list(questions)
-    for (start, before), (stop, after) in reversed(steps):
-        if before.chapter is not after.chapter or after.number - before.number > LARGEST_GAP:
-            continue
-        absent = [number for number in range(before.number + 1, after.number) if (after.chapter, number) not in found]
-        unnumbered = stop - start - 1
-        for number in reversed(absent[unnumbered:]):
-            # Any of the absent numbers may belong to a question that was found without one.
-            gap = Question(0 if unnumbered else number, after.start, after.start, chapter=after.chapter)
-            gap.pages, gap.line = after.pages[:1], after.line
-            gap.refuse("unreadable", f"the numbers skip a question between {before.number} and {after.number}")
-            named.insert(stop, gap)
-    return named
