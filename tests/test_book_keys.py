@@ -161,9 +161,3 @@ def test_one_line_answers_a_matching_set_only_if_it_has_a_letter_for_each_item(s
 
 def test_a_formula_is_no_chapter_title():
     assert {q.chapter.name for q in read(paper(after="Answer: {key}\nU = 3 RT"))} == {""}
-
-
-def test_the_end_of_a_question_is_not_kept_as_a_question():
-    stem = "A spring is cut in the ratio\n1 : 2 : 3. They are joined again, and the\nforce is k. Which is it?"
-    text = paper(after="Answer: {key}").replace(f"4. {STEM}", f"4. {stem}")
-    assert all(q.fault or q.stem == STEM or q.stem.startswith("A spring") for q in read(text))

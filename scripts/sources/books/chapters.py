@@ -10,13 +10,9 @@ _FORMULA = re.compile(r"[=×+<>→⇒≈]")
 
 def assign_chapters(pieces: list[Piece], questions: list[Question]) -> None:
     chapter, floor, highest = None, 0, 0
-    is_cut = False  # whether the question before has a number but no options
     for question, following in zip(questions, [*questions[1:], None], strict=False):
         if following and 0 < question.number < highest and highest > 2 and 0 < following.number - highest <= 2:
             question.number = 0  # the count goes on after it, so this is a misprint and no new start
-        if is_cut and not question.number and following and following.number == highest + 1:
-            question.refuse("unreadable", "it may be only the end of the question before it")
-        is_cut = bool(question.number) and not question.options
         restarts = chapter is None or 0 < question.number <= highest
         new, question.begin = _chapter_before(pieces, floor, question, None if restarts else chapter)
         highest = max(highest if new is chapter else 0, question.number)
