@@ -105,6 +105,8 @@ def _parse(text: str, line: Line) -> Piece:
             return Piece(text, line, "key")
         if heading := _parse_heading(text, line):
             return heading
+    if text[1:3] == ". " and text[0] in "ABCDEabcde" and (piece := _parse_option(text, line)):
+        return piece  # the commonest line of all, which none of the patterns below can match
     if found := _NUMBER.match(text):
         number = found["bare"] or found["named"] or found["answered"] or found["dotted"] or found["spaced"]
         number, is_named = number or found["before_word"], found["word"] or found["before_word"]

@@ -29,6 +29,8 @@ _FIRST = re.compile(
     rf"(?:\s|(?<=[？。：）]))(?=[*+]?[(（]?[AaАаΑαW][)）．、]"
     rf"|[AАΑ]\.(?:\s|{UNSPACED})|a\.\s|[(（]1[)）]|1\) |①)"
 )
+# Every label inside a line has one of these, and they are much quicker to search for than the labels.
+_INNER_HINT, _FIRST_HINT = re.compile(r"[)\]）．、.:①-⑤]"), re.compile(r"[)）．、①]|\.(?<=[AАΑa]\.)")
 _LAST_KEY = re.compile(r"\s(?=[(\[]?(?:Correct [Aa]nswer|Answer|ANSWER|Ans|ANS)\s?[:.]\s*\(?[A-Ja-j1-9]\b)")
 _GLUED = re.compile(r"(?<=[^\d\s.,–-])\.? ?(\d{1,4})\. (?=\([A-J]\) )")
 _BETWEEN_BARS = re.compile(r"[^|\s][^|]*")
@@ -122,9 +124,11 @@ def _between_bars(piece: Piece) -> list[Piece]:
 def _split(piece: Piece, following: Piece | None, follows_split: bool) -> list[Piece]:
     text, cuts = piece.text, [0]
     is_option = piece.kind == "letter" or piece.style in (BARE, "(1)", "（1）", "1)")
-    if is_option:
+    start = len(text) - len(piece.rest)
+    if is_option and (piece.style == BARE or _INNER_HINT.search(text, start)):
         cuts += _option_cuts(piece, following, follows_split)
-    if len(cuts) == 1 and piece.kind != "letter" and (first := _FIRST.search(text, len(text) - len(piece.rest))):
+    may_run_on = len(cuts) == 1 and piece.kind != "letter" and _FIRST_HINT.search(text, start)
+    if may_run_on and (first := _FIRST.search(text, start)):
         inner = _option_cuts(parse(text[first.end() :], piece.line), following, False)
         goes_on = following and following.kind == "letter" and following.mark == len(inner) + 2
         if goes_on or (len(inner) > 1 and not (following and following.kind == "letter")):
@@ -133,7 +137,7 @@ def _split(piece: Piece, following: Piece | None, follows_split: bool) -> list[P
         for glued in _GLUED.finditer(text):
             if int(glued[1]) == piece.mark + len(cuts):
                 cuts.append(glued.start(1))
-    if (is_option or len(cuts) > 1) and (key := _LAST_KEY.search(text, cuts[-1] + 4)):
+    if (is_option or len(cuts) > 1) and "ans" in text.lower() and (key := _LAST_KEY.search(text, cuts[-1] + 4)):
         cuts.append(key.end())
     if len(cuts) == 1:
         return [piece]
