@@ -167,6 +167,12 @@ def test_numbered_options_may_name_lettered_statements():
     assert (last.options, last.key, last.fault) == (options, 1, None)
 
 
-def test_the_items_under_a_range_are_found_whatever_their_numbers():
+def test_the_items_under_a_range_are_named_if_their_numbers_are_damaged():
     questions = read("[47-48]\nA. Heart\nB. Liver\nC. Lung\n7. It makes bile\n8. It pumps blood\nAnswer: B, A")
     assert [each.stem for each in questions] == ["It makes bile", "It pumps blood"]
+    assert all("[47-48]" in each.fault[1] for each in questions)
+
+
+def test_the_items_under_a_range_share_its_options():
+    questions = read("[47-48]\nA. Heart\nB. Liver\nC. Lung\n47. It makes bile\n48. It pumps blood\nAnswer: B, A")
+    assert [(each.stem, each.key) for each in questions] == [("It makes bile", 1), ("It pumps blood", 0)]

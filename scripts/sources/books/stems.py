@@ -55,6 +55,7 @@ class _Finder:
             self.found[-1].refuse("unreadable", "an answer line comes before its options")
         elif announced:
             self._add_set(run, first - 1, announced, limit)
+            self._check_span(pieces[first - 1].text, self.found[-len(announced) :])
         elif not is_answered and (items := self._items(run, limit)):
             self._add_set(run, floor, items, limit)
         elif is_answered or not self._is_discussion(run, floor):
@@ -163,6 +164,13 @@ class _Finder:
             if pieces[at].kind == "number" and not is_mid_sentence(pieces, at):
                 items.append(at)
         return []
+
+    def _check_span(self, heading: str, items: list[Question]) -> None:
+        """Where a set's numbers are not those of its heading, an item or stray digits may lie in another's text."""
+        low, high = map(int, re.findall(r"\d+", heading))
+        if [item.number for item in items] != list(range(low, high + 1)):
+            for item in items:
+                item.refuse("unreadable", f"the numbers of its set do not match the heading {heading}")
 
     def _add_set(self, run: Run, floor: int, items: list[int], limit: int) -> None:
         pieces = self._pieces
