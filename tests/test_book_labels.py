@@ -176,3 +176,13 @@ def test_the_items_under_a_range_are_named_if_their_numbers_are_damaged():
 def test_the_items_under_a_range_share_its_options():
     questions = read("[47-48]\nA. Heart\nB. Liver\nC. Lung\n47. It makes bile\n48. It pumps blood\nAnswer: B, A")
     assert [(each.stem, each.key) for each in questions] == [("It makes bile", 1), ("It pumps blood", 0)]
+
+
+def test_an_item_missing_from_a_range_is_named():
+    questions = read("[47-49]\nA. Heart\nB. Liver\n47. It makes bile\n48. It pumps blood\nAnswer: B, A, A")
+    assert [each.fault[0] for each in questions] == ["unreadable"] * 3
+
+
+def test_the_case_under_a_range_opens_each_stem():
+    questions = read(f"{numbered(1)}[2-3]\nHis skin is yellow.\n{numbered(2, 3, 4)}")
+    assert ["yellow" in each.stem for each in questions] == [False, True, True, False]

@@ -15,7 +15,7 @@ _SPAN = re.compile(
     rf"|\b(?:next|following) (\d|{'|'.join(_COUNTS)}) (?:questions|items)\b",
     re.IGNORECASE,
 )
-BARE_SPAN = re.compile(r"[\[【]\d{1,4} ?[-–—~～] ?\d{1,4}[\]】]")
+BARE_SPAN = re.compile(r"[\[【](\d{1,4}) ?[-–—~～] ?(\d{1,4})[\]】]")
 _HINT = re.compile(r"uestion|UESTION|tems|TEMS|END OF|[Ee]nd of [Ss]et|^\(?Qs?\b")
 _SET_END = re.compile(r"end of (?:set|case)\.?", re.IGNORECASE)
 _REFERS = re.compile(r"\b(?:refers?|based|use|relates?|concerns?|pertains?|about|part of|share)\b", re.IGNORECASE)
@@ -32,6 +32,8 @@ _SAME_PATIENT = re.compile(r"\b(?:th(?:is|e|e same|e above) (?:patient|case|chil
 
 def span_of(text: str, following: int) -> range:
     """The numbers of the questions that a note is about. `following` is the number of the next question."""
+    if bare := BARE_SPAN.fullmatch(text):
+        return range(int(bare[1]), int(bare[2]) + 1)
     found = _SPAN.search(text)
     if found and found[3]:
         count = int(found[3]) if found[3].isdigit() else _COUNTS.index(found[3].lower()) + 2
@@ -43,8 +45,11 @@ def mark_notes(pieces: list[Piece]) -> list[Piece]:
     """Set apart the sentences that announce a set of questions, or its end. They are no part of any text."""
     marked: list[Piece] = []
     goes_on = False
-    for piece in pieces:
+    for at, piece in enumerate(pieces):
         text = piece.text
+        if text[0] in "[【" and _heads_case(pieces, at):
+            marked.append(Piece(text, piece.line, "note"))
+            continue
         goes_on = goes_on and piece.kind == "text" and not piece.after_gap and (text[0].islower() or len(text) < 12)
         may_be = piece.kind in ("text", "chapter", "questions") or (piece.style == "q" and _SPAN.match(text))
         if not goes_on and not (may_be and not piece.label and _HINT.search(text) and _is_note(piece)):
@@ -58,6 +63,14 @@ def mark_notes(pieces: list[Piece]) -> list[Piece]:
         marked += [parse(text[cut:], piece.line, cut)] if text[cut:] else []
         goes_on = cut == len(text) and text[-1] not in ".:"
     return marked
+
+
+def _heads_case(pieces: list[Piece], at: int) -> bool:
+    """A range such as [91-93] heads a case if text follows it, and then the first of those numbers."""
+    if not (bare := BARE_SPAN.fullmatch(pieces[at].text)):
+        return False
+    after = next((piece for piece in pieces[at + 1 : at + 30] if piece.kind != "text"), pieces[at])
+    return after.kind == "number" and after.mark == int(bare[1])
 
 
 def _is_note(piece: Piece) -> bool:

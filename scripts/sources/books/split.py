@@ -47,7 +47,7 @@ def split_lines(lines: list[Line]) -> list[Piece]:
         elif following and piece.text[-1].isdigit() and (cells := _two_row_grid(piece, following)):
             pieces += cells
             is_used = True
-        elif cells := _grid(piece) or ("|" in piece.text and _between_bars(piece)):
+        elif cells := _grid(piece) or (_between_bars(piece) if "|" in piece.text else []):
             pieces += cells
         elif piece.kind in ("letter", "number") or piece.style == BARE or _may_hold_options(piece, following):
             pieces += _split(piece, following, bool(pieces and pieces[-1].offset))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..choices import comparable
 from .answers import read_answer
-from .cases import BARE_SPAN, span_of
+from .cases import BARE_SPAN, LARGEST_SET, span_of
 from .numbers import choose_openings, in_lists, may_open_question
 from .options import Run
 from .pieces import HEADINGS, Piece, looks_like_title
@@ -167,9 +167,12 @@ class _Finder:
 
     def _check_span(self, heading: str, items: list[Question]) -> None:
         """Where a set's numbers are not those of its heading, an item or stray digits may lie in another's text."""
-        low, high = map(int, re.findall(r"\d+", heading))
-        if [item.number for item in items] != list(range(low, high + 1)):
-            for item in items:
+        span, last = span_of(heading, 0)[:LARGEST_SET], items[-1]
+        if [item.number for item in items] != list(span):
+            at = last.stop
+            missed = [Question(0, at, at, begin=at, pages=last.pages, line=last.line) for _ in span[len(items) :]]
+            self.found += missed
+            for item in items + missed:
                 item.refuse("unreadable", f"the numbers of its set do not match the heading {heading}")
 
     def _add_set(self, run: Run, floor: int, items: list[int], limit: int) -> None:
