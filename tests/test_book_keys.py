@@ -161,3 +161,25 @@ def test_one_line_answers_a_matching_set_only_if_it_has_a_letter_for_each_item(s
 
 def test_a_formula_is_no_chapter_title():
     assert {q.chapter.name for q in read(paper(after="Answer: {key}\nU = 3 RT"))} == {""}
+
+
+@pytest.mark.parametrize(
+    "after",
+    ["({key}) - It is ripe.", "[{key}]", "{key}", "{key}. {answer}", "Answer [=]\n{key}", "Answer => {key}"]
+    + ["Answer key: {key}", "Answer: {key}. Wrong fruit would rot."],
+)
+def test_a_key_may_follow_the_options_with_few_words_or_none(after):
+    assert_read(paper(after=after))
+
+
+@pytest.mark.parametrize("after", ["({key}) - Wrong, it is sour.", "(A) - It is red.", "({key}) Ripe\n(D) Sour"])
+def test_remarks_on_options_are_not_keys(after):
+    assert not any(isinstance(key, int) for key in keys(paper(after=after)))
+
+
+def test_labels_above_their_questions_are_not_given_to_the_questions_before():
+    assert not any(isinstance(key, int) for key in keys(paper(stem="[{key}]\n{n}. {stem}")))
+
+
+def test_a_label_may_say_that_its_option_is_correct():
+    assert_read(paper(right="{label}:CORRECT) {text}", wrong="{label}) {text}"))

@@ -244,3 +244,15 @@ def test_a_text_file_that_is_markdown_loses_its_markup(tmp_path):
 def test_powers_and_stars_do_not_make_a_text_file_markdown(tmp_path):
     rows = ["1. What is a**2 + b**2 - c**2 * d**2?", "# __init__ **", "**B. <b>", "**C. 4"]
     assert texts(read(tmp_path / "a.txt", "\n".join(rows))) == rows
+
+
+def test_markdown_pasted_into_word_is_read_as_markup(tmp_path):
+    typed = ["### Fruit", "1. Is it ripe?", "---", "**Answer:** a) Yes", "b) **Pear**"]
+    lines = read_word(tmp_path, "".join(paragraph(run(text)) for text in typed))
+    assert texts(lines)[2:] == ["Answer: a) Yes", "b) Pear"]
+    assert (lines[0].text, lines[0].heading, marked(lines[2:])) == ("Fruit", 3, ["Answer:", "Pear"])
+
+
+def test_powers_in_word_keep_their_asterisks(tmp_path):
+    typed = ["2**3**2", "f(**a, **b)", "x ** y ** z"]
+    assert texts(read_word(tmp_path, "".join(paragraph(run(text)) for text in typed))) == typed

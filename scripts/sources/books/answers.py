@@ -25,7 +25,11 @@ _SECOND_MARK = re.compile(
     r"(?:[.),;，、。]|$| \w{1,4} \w\W?$)"
 )
 _AGE = re.compile(r"\d+[- ]*(?:year|yr|month|week|day|hour)s?[- ]*old", re.IGNORECASE)
-_DENIAL = re.compile(r"(?:is )?(?:incorrect|wrong|not correct)\b|is not\b", re.IGNORECASE)
+_DENIAL = re.compile(  # "Wrong dosage" only opens an option or an explanation
+    r"is (?:incorrect|wrong|not)\b|not correct\b|(?:incorrect|wrong)\b"
+    r"(?! (?!(?:because|as|since|for|due|in|answer|option|choice|statement|the|this|it|an?)\b)(?-i:[a-z]))",
+    re.IGNORECASE,
+)
 _CLAUSE_END = re.compile(r"(?<=\w)[.:] |\n| [–—-] ")
 _EXPLANATION = re.compile(r"(?:^|(?<=[\n. ]))(?:Explanation|Rationale|Discussion|EXPLANATION|解析)\s*(?:[:：]|\n|$)\s*")
 

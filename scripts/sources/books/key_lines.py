@@ -20,10 +20,12 @@ KEY = re.compile(
     r"(?:[.:]|$| because))(?:answer )?"
     r"|(?:explanation: ?)?(?:[^\w\s\"“'‘]{1,3} ?)?(?:(?:the|la|die) )?"
     rf"(?:(?:right|best|suggested|{CORRECT}) )?"
-    r"(?:answer(?:\(s\))?|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct[ao]?"
+    r"(?:answer(?: (?:key|option|choice)(?=: ?(?-i:\(?[A-J]\)?)\.?$))?(?:\(s\))?"
+    r"|(?<=correct )(?:answers|options?|choice|response)|ans|key|correct[ao]?"
     rf"|sol(?:ution|ución|uzione)?|lösung|clave|chọn(?: đáp án)?|(?:{OPTION}) (?:{CORRECT})"
     rf"|(?:{ANSWER})(?: (?:{CORRECT}))?)"
-    r"(?: (?:is|are|es|est|ist|é|è|là|adalah)\b:?|[】\]][:：]?|[是为為][:：]?(?=\s*[A-H])|\s*[:：.=»→–—-]+"
+    r"(?: (?:is|are|es|est|ist|é|è|là|adalah)\b:?|[】\]][:：]?|[是为為][:：]?(?=\s*[A-H])|\s*[:：.=»→⇒➔➜➡►–—-]+>?"
+    r"| ?\[[=+:]\]:?"
     r"|(?= (?-i:\(?[A-JА-Д]\)?\.?$|\([A-Ja-j1-9](?:[)*]| ?[,&/+]| and | or )))"
     r"|(?<=[案解답])(?=[A-H①-⑤]))\s*",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..documents.line import Line
+from .key_labels import spell_out_keys
 from .key_lines import ANSWER, CORRECT
 from .labels import LABEL
 
@@ -41,7 +42,7 @@ Entries = list[tuple[int, str]]
 
 
 def spread_key_rows(lines: list[Line]) -> list[Line]:
-    lines = _with_keys_in_stems(lines)
+    lines = spell_out_keys(_with_keys_in_stems(lines))
     rows = [None if _NO_ROW.match(line.text) else _read_row(line.text) for line in lines]
     _read_digit_rows(lines, rows)
     for at, line in enumerate(lines):

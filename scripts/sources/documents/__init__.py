@@ -7,6 +7,7 @@ from ..record import tidy
 from .gift import is_gift, read_gift
 from .line import SCANNED, Line
 from .page_headers import strip_page_headers
+from .pasted import without_markup
 from .pdf import read_pdf
 from .plain import is_markdown, read_plain
 
@@ -23,11 +24,11 @@ def read_lines(file: TextFile) -> list[Line]:
         for line, after in pairwise(lines):
             if after.fault == SCANNED:  # an answer after that page may be another question's
                 line.fault = line.fault or "it may go on over the next page, which is scanned"
-        return lines
+        return without_markup(lines)
     if file.suffix == ".docx":
         from .word import read_word
 
-        return read_word(file.path)
+        return without_markup(read_word(file.path))
     text = tidy(file.text())
     if file.suffix == ".gift" or (file.suffix not in MARKDOWN and is_gift(text)):
         return read_gift(text)

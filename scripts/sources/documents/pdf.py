@@ -12,7 +12,7 @@ from ...core import UsageError
 from ..record import tidy
 from .line import SCANNED, Line
 from .pdf_columns import add_cell, close_justified_gaps, find_columns
-from .pdf_fonts import LIGATURES, UNREADABLE
+from .pdf_fonts import LIGATURES, UNREADABLE, with_bullet
 from .pdf_marks import find_highlights, mark_pieces
 from .pdf_pictures import Box, find_pictures
 from .pdf_text import STACKED, UNMAPPED, PageText, Piece
@@ -118,6 +118,7 @@ def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
         text, marked, fault = row.text.strip(), row.marked, row.fault
         if not (text.isascii() and text.isprintable()):
             text = _clean(row.text).strip()
+            text = with_bullet(text)
             fault = fault or (UNMAPPED if UNREADABLE.search(text) else "")
         if not text:
             continue

@@ -15,6 +15,7 @@ _GREEK = {code: SYMBOL[code] for code in range(128) if chr(code).isalpha()}
 _WINGDINGS = {PRIVATE + code: sign for code, sign in WINGDINGS.items()}
 _SIGNS = {"symbol": _SYMBOL | _GREEK, "wingdings": _WINGDINGS, "mathtechnicalp02": {ord("r"): "→", ord("s"): "⇌"}}
 _BULLET = re.compile(r"^[!-ÿ\uf021-\uf0ff](?=\s*$)")
+_PRIVATE_BULLET = re.compile(r"^[\uf0b7\uf0a7\uf0d8\uf076](?=\s|$)")  # Word's own, whatever the font is called
 _RENUMBERED = re.compile(r"[!\"#$&']")  # the first codes of a Symbol font whose characters were numbered anew
 _ASCII = re.compile(r"[!-~]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-bd|-medi(?:ital)?$|cmbx|sfbx|cmb10", re.IGNORECASE)
@@ -43,6 +44,10 @@ def decode_signs(text: str, font: Font, starts_line: bool) -> str:
     text = text.translate(_SIGNS.get(font.signs, {}))
     is_bullet = starts_line and font.signs == "wingdings"
     return _ASCII.sub("\ufffd", _BULLET.sub("•", text) if is_bullet else text)
+
+
+def with_bullet(line: str) -> str:
+    return _PRIVATE_BULLET.sub("•", line)
 
 
 def as_script(text: str, is_raised: bool) -> str:
