@@ -256,3 +256,10 @@ def test_markdown_pasted_into_word_is_read_as_markup(tmp_path):
 def test_powers_in_word_keep_their_asterisks(tmp_path):
     typed = ["2**3**2", "f(**a, **b)", "x ** y ** z"]
     assert texts(read_word(tmp_path, "".join(paragraph(run(text)) for text in typed))) == typed
+
+
+@pytest.mark.parametrize(("typed", "is_cut"), [("123456", True), ("123142", False)])
+def test_a_typed_number_replaces_the_lists_only_if_it_counts_up(tmp_path, typed, is_cut):
+    rows = [f"{n}. {digit}. Ripe fruit" for n, digit in enumerate(typed, 1)]
+    lines = read_word(tmp_path, "".join(paragraph(run(row)) for row in rows))
+    assert texts(lines) == [row[3:] if is_cut else row for row in rows]

@@ -15,7 +15,7 @@ from rowsmith.sources.documents import pdf, read_lines
 from rowsmith.sources.documents.line import SCANNED, Line
 from rowsmith.sources.documents.page_headers import strip_page_headers
 from rowsmith.sources.documents.pdf import read_pdf
-from rowsmith.sources.documents.pdf_fonts import decode_signs, font_named
+from rowsmith.sources.documents.pdf_fonts import decode_signs, font_named, with_bullet
 
 STEM = "1. Which of these findings is the most likely one in this patient?"
 PHOTO = ImageReader(Image.new("L", (8, 8)))
@@ -284,3 +284,7 @@ def test_the_stretched_spaces_of_a_justified_line_are_no_cells(tmp_path):
 def test_an_answer_at_the_top_of_two_pages_is_no_header():
     lines = [Line(text, page) for page in (1, 2) for text in ("Answer (4)", f"{page}. Which one?")]
     assert strip_page_headers(lines) == lines
+
+
+def test_words_private_bullet_is_a_bullet_only_at_the_start_of_a_line():
+    assert with_bullet("\uf0b7 A. 2 \uf0b7 3") == "• A. 2 \uf0b7 3"

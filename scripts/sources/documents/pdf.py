@@ -117,8 +117,7 @@ def _to_lines(column: list[Piece], page: int, least_width: float) -> Placed:
     for row, after in zip(rows, [*rows[1:], None], strict=True):
         text, marked, fault = row.text.strip(), row.marked, row.fault
         if not (text.isascii() and text.isprintable()):
-            text = _clean(row.text).strip()
-            text = with_bullet(text)
+            text = with_bullet(_clean(row.text).strip())
             fault = fault or (UNMAPPED if UNREADABLE.search(text) else "")
         if not text:
             continue
