@@ -165,8 +165,16 @@ def test_a_formula_is_no_chapter_title():
 
 @pytest.mark.parametrize(
     "after",
-    ["({key}) - It is ripe.", "[{key}]", "{key}", "{key}. {answer}", "Answer [=]\n{key}", "Answer => {key}"]
-    + ["Answer key: {key}", "Answer: {key}. Wrong fruit would rot."],
+    [
+        "({key}) - It is ripe.",
+        "[{key}]",
+        "{key}",
+        "{key}. {answer}",
+        "Answer [=]\n{key}",
+        "Answer => {key}",
+        "Answer key: {key}",
+        "Answer: {key}. Wrong fruit would rot.",
+    ],
 )
 def test_a_key_may_follow_the_options_with_few_words_or_none(after):
     assert_read(paper(after=after))
