@@ -186,3 +186,48 @@ def test_an_item_missing_from_a_range_is_named():
 def test_the_case_under_a_range_opens_each_stem():
     questions = read(f"{numbered(1)}[2-3]\nHis skin is yellow.\n{numbered(2, 3, 4)}")
     assert ["yellow" in each.stem for each in questions] == [False, True, True, False]
+
+
+def with_lone_labels(form, labels="bacb"):
+    options = "a.Heart\nb.Liver\nc.Lung"
+    texts = dict(zip("abc", OPTIONS, strict=False))
+    return "\n".join(f"{n}. {STEM}\n{options}\n{form.format(key, texts[key])}" for n, key in enumerate(labels, 1))
+
+
+@pytest.mark.parametrize("form", ["({}) - It lies under the ribs.", "{}. {}", "{}"])
+def test_a_lone_label_after_the_options_is_the_key(form):
+    found = [(each.options, each.key, each.fault) for each in read(with_lone_labels(form))]
+    assert found == [(OPTIONS[:3], key, None) for key in (1, 0, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_lone_labels("({}) - It lies under the ribs.", "bbbb"),
+        with_lone_labels("({}) is incorrect."),
+        with_lone_labels("{}. Kidney"),
+        "(c)\n" + with_lone_labels("({})"),
+    ],
+)
+def test_a_lone_label_that_may_mean_something_else_is_no_key(text):
+    assert all(each.fault for each in read(text))
+
+
+def test_an_option_may_open_with_a_short_word_straight_after_its_label():
+    questions = paper(f"@. {STEM}\na.it is the heart\nb.a liver\nc.(left) lung\nAnswer: b")
+    assert_read(questions, options=["it is the heart", "a liver", "(left) lung"])
+
+
+def test_the_fields_of_a_form_are_no_part_of_a_question():
+    assert_read(paper(f"Question @\nTOPIC\n{STEM}\nOPTIONS\nA) Heart\nB:CORRECT) Liver\nC) Lung\nD) Spleen"))
+
+
+def test_a_stem_may_open_with_a_and_a_quoted_word():
+    stem = 'A "hepatocyte" is a cell of the:'
+    assert_read(paper(f"@. {stem} A. Heart B. Liver C. Lung D. Spleen Answer: B"), stem=stem)
+
+
+def test_a_chinese_case_is_shared_until_the_next_part():
+    case = "案例：患者男，五十岁，皮肤发黄三天，伴有右上腹疼痛，食欲下降，小便颜色加深。"
+    questions = read(f"{numbered(1)}{case}\n{numbered(2, 3)}四、其他题\n{numbered(4)}")
+    assert [case in each.stem for each in questions] == [False, True, True, False]

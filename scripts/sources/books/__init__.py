@@ -18,7 +18,7 @@ from .text import Text
 
 _SELECT_SEVERAL = re.compile(
     r"(?:select|choose|pick|mark|check|tick) (?:all that|all (?:the )?correct|one or more"
-    r"|(?:the |any )?(?:two|three|four|[2-4])(?= ?[.)]|$| (?:answers|options|correct|best|responses)))"
+    r"|(?:the |any )?(?:best )?(?:two|three|four|[2-4])(?= ?[.)]|$| (?:answers|options|correct|best|responses)))"
 )
 
 
@@ -33,6 +33,7 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
     """`is_typeset` says that the lines are a PDF's."""
     text = Text(mark_notes(split_lines(spread_key_rows(lines))), is_typeset)
     questions = find_questions(text, find_runs(text))
+    _drop_field_name(questions)
     starts = [question.begin for question in questions]
     assign_chapters(text.pieces, questions)
     share_cases(text, questions, starts)
@@ -47,6 +48,14 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
     numbered = sum(piece.kind == "number" for piece in text.pieces)
     questions = check_count(text.pieces, _without_repeats(questions))
     return Book(questions, [(piece.text, piece.line) for piece in left_over], numbered)
+
+
+def _drop_field_name(questions: list[Question]) -> None:
+    """One word in capitals that is the first line of every stem names a field of a form."""
+    firsts = {question.stem.partition("\n")[0] for question in questions}
+    if len(questions) > 4 and len(firsts) == 1 and (word := firsts.pop()).isalpha() and word.isupper():
+        for question in questions:
+            question.stem = question.stem.partition("\n")[2] or question.stem
 
 
 def _without_repeats(questions: list[Question]) -> list[Question]:

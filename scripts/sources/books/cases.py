@@ -21,9 +21,10 @@ _SET_END = re.compile(r"end of (?:set|case)\.?", re.IGNORECASE)
 _REFERS = re.compile(r"\b(?:refers?|based|use|relates?|concerns?|pertains?|about|part of|share)\b", re.IGNORECASE)
 _OPENS_CASE = re.compile(
     r"(?:passage|scenario|case study|vignette)(?: \w{1,4})?(?:$|[.:])"
-    r"|(?:read|use|study|refer to) the\b.{0,80}\bquestions\b",
+    r"|(?:read|use|study|refer to) the\b.{0,80}\bquestions\b|(?:案例|病例)[:：（(\d一二三四五六七八九十]",
     re.IGNORECASE,
 )
+_PART = re.compile("[一二三四五六七八九十]、")  # opens the next part of a Chinese paper
 _SENTENCE_END = re.compile(r"[.:]\)?\s+(?=[A-Z])")
 _LAST_QUESTION = re.compile(r"(?<=[.\n])[^.\n]{1,300}[?:]$")
 _PATIENT = re.compile(r"\b\d+[- ](?:year|month|week|day)s?[- ]old\b", re.IGNORECASE)
@@ -130,7 +131,7 @@ def _unannounced_size(text: Text, questions: list[Question], leads: list[range],
     """How many questions share a text that gives no numbers: 0 if it is no case at all."""
     case = text.join("", text.pieces[leads[first].start : leads[first].stop])
     is_opened = bool(_OPENS_CASE.match(text.pieces[leads[first].start].text))
-    if len(case) < 2 * SHORTEST_CASE or not (is_opened or _PATIENT.search(case[:200])):
+    if len(case.encode()) < 2 * SHORTEST_CASE or not (is_opened or _PATIENT.search(case[:200])):
         return 0
     size = 1
     for n in range(first + 1, min(first + LARGEST_SET, len(questions))):
@@ -139,6 +140,7 @@ def _unannounced_size(text: Text, questions: list[Question], leads: list[range],
         is_new = any(
             _OPENS_CASE.match(text.pieces[at].text) or _PATIENT.search(text.pieces[at].text) for at in leads[n]
         )
+        is_new = is_new or any(_PART.match(p.text) for p in text.pieces[questions[n - 1].stop : questions[n].start])
         if n - 1 in ends or is_new or not is_same or questions[n].chapter is not questions[first].chapter:
             break
         size += 1

@@ -7,7 +7,8 @@ from .pieces import Piece
 from .text import is_mid_sentence
 
 STEM_LINES = 120
-_SPREAD_WORDS = re.compile(r"A\t[a-z]+\t\w")  # a justified line, whose wide spaces look like those of a table
+# The word "A" looks like a key before a quotation mark, or in a justified line, whose spaces are as wide as a table's.
+_ARTICLE = re.compile(r'A\t[a-z]+\t\w|A "[^"]{1,60}" [a-z]')
 
 
 def may_open_question(pieces: list[Piece], at: int) -> bool:
@@ -17,7 +18,7 @@ def may_open_question(pieces: list[Piece], at: int) -> bool:
         return False
     if piece.rest.startswith(("I.", "I)", "(I)")) and any("II" in each.text for each in pieces[at : at + 4]):
         return True  # its stem opens with statements I, II and III
-    if _SPREAD_WORDS.match(piece.rest):
+    if _ARTICLE.match(piece.rest):
         return True
     answer = read_answer(pieces, at)
     return not answer or answer.form in ("loose", "words")

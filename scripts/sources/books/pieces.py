@@ -48,9 +48,10 @@ _ID = re.compile(r"[A-Z]{1,4}-?\d[A-Z\d.-]{2,14} (?=\([A-H]\)(?:$| ?\[))")  # T1
 _TICK = r"\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒✓✔✅√*+=]\ufe0f?|X(?=[a-h]\)| [A-Ha-h]\))"
 _LETTER = re.compile(
     rf"(?:[-•○◯o▪●\uf0b7] |-(?=.\)))?(?:(?P<tick>{_TICK}) ?)?(?:(?:Option|Choice) )?"
-    rf"(?P<open>[(\[（])?(?P<label>{LABEL})"
+    rf"(?P<open>[(\[（])?(?P<label>{LABEL})(?P<verdict>:(?i:correct)(?=\)))?"
     r"(?:(?P<close>[.:]\)|\.-|/(?= )| ?[)\]）．、：])\.?\s*"
-    rf"|(?P<stop> ?[.:])(?:\s+|$|(?={_CAPITAL}(?:[^\W\d]| )|[\d$+*]|[^\W\dA-Z]{{3}}|{UNSPACED}))"
+    rf"|(?P<stop> ?[.:])(?:\s+|$|(?={_CAPITAL}(?:[^\W\d]| )|[\d$+*]|[^\W\dA-Z]{{3}}|{UNSPACED})"
+    r"|(?<=[a-h]\.)(?=[a-z]{2}\b|a |[(\"“]))"
     rf"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤Ⓐ-ⓔ])|[-=](?=\w)|(?<=[A-H])(?={UNSPACED})))"
 )
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
@@ -64,6 +65,7 @@ _SECTION = re.compile(
     re.IGNORECASE,
 )
 _HEADING_WORD = re.compile("answer|question|solution|chapter|section|part |unit |paper|test |quiz|key|scheme")
+_ASKS = re.compile(r"\?(?:$| ?\()|\((?:choose|select|pick) ", re.IGNORECASE)
 _SMALL_WORDS = {"and", "of", "the", "in", "to", "for", "with", "&"}
 _NO_TITLE = ("explanation", "options", "rationale", "discussion", "reference", "solution", "choices")
 
@@ -139,7 +141,7 @@ def _parse_option(text: str, line: Line) -> Piece | None:
         close = " " if is_bare else (found["close"] or found["stop"] or "-").strip()
         close = ")" if close == ":)" else close
         style = f"{found['open'] or ''}{'a' if label.islower() else 'A'}{close}"
-        is_ticked = bool((found["tick"] or "").strip("[]() ☐"))
+        is_ticked = bool(found["verdict"] or (found["tick"] or "").strip("[]() ☐"))
         # A bare label may as well be a word, so its line stays text until a run of options claims it.
         kind: Kind = "text" if is_bare else "letter"
         return Piece(text, line, kind, text[found.end() :], style, PLACES[label], is_ticked=is_ticked, letter=label)
@@ -161,7 +163,7 @@ def _parse_heading(text: str, line: Line) -> Piece | None:
             return None
         if not line.heading and (not is_titled or text[0].islower() or text[-1] == "." or is_item):
             return None
-        if text[-1] == "?" or (_NUMBER.match(text) and not section["answers"] and len(text) > 40):
+        if _ASKS.search(text) or (_NUMBER.match(text) and not section["answers"] and len(text) > 40):
             return None
         kind = "answers" if section["answers"] else "questions"
     chapter = _CHAPTER.fullmatch(title)
