@@ -1,11 +1,13 @@
 """An answer line may have no word such as "Answer": only a label after the options, and perhaps a reason."""
 
+import re
 from itertools import pairwise
 
 from ..choices import comparable
 from .pieces import HEADINGS, Piece
 
 FEWEST_QUESTIONS, ENOUGH_FOR_EVERY_LETTER, REACH = 3, 20, 4
+_DASH = re.compile("^[-–—] ")
 
 
 def mark_lone_labels(pieces: list[Piece], runs: list[list[int]]) -> bool:
@@ -22,7 +24,8 @@ def mark_lone_labels(pieces: list[Piece], runs: list[list[int]]) -> bool:
     if len({piece.mark for piece in found}) < fewest or any(map(_is_label, above_first)):
         return False  # they may be grades of difficulty, or belong to the question below
     for piece in found:
-        piece.kind, piece.rest, piece.style, piece.mark, piece.letter = "key", piece.text, "", 0, ""
+        piece.rest = f"({piece.letter}) {_DASH.sub('', piece.rest)}".strip()
+        piece.kind, piece.style, piece.mark, piece.letter = "key", "", 0, ""
     return True
 
 

@@ -234,6 +234,7 @@ class _Finder:
         question.pages, question.line = text.pages(start, question.stop), first.line.number
         if run:
             body = self._read_options(question, run, body)
+        body = [piece for piece in body if piece.text not in ("OPTIONS", "Options:", "OPTIONS:")]
         opening = first.rest if is_numbered and first.style != "q:type" else ""
         question.stem = _STEM_LABEL.sub("", text.join(opening, body)).strip()
         if run and not question.stem:
