@@ -1,15 +1,14 @@
-"""Rewrite keys that are given by a label alone as ordinary answer lines and ticks."""
+"""Rewrite keys that are given by a label alone as ordinary answer lines."""
 
 import re
 from dataclasses import dataclass, field, replace
 
 from ..choices import comparable
 from ..documents.line import Line
-from .key_lines import CORRECT, KEY
+from .key_lines import KEY
 
 FEWEST_REPEATS = 5
 _LABELLED = re.compile(r"([(\[]?)([A-Ha-h])([.)\]]|$| (?=[–—-] ))\.?\s*(?:[:–—-] )?")
-_VERDICT_IN_LABEL = re.compile(rf"(\(?[A-Ha-h]) ?[:–—-] ?(?i:{CORRECT})\) ?")
 _MOST_BEFORE_STEM = 4  # lines from a key that stands above its question to that question's options
 
 
@@ -24,9 +23,6 @@ class _Run:
 
 def spell_out_keys(lines: list[Line]) -> list[Line]:
     texts = _repeated_labels(lines)
-    for at, line in enumerate(lines):
-        if found := _VERDICT_IN_LABEL.match(line.text):  # `C:CORRECT) Paris`
-            texts[at] = f"[x] {found[1]}) {line.text[found.end() :]}"
     return [replace(line, text=texts[at], marked=()) if at in texts else line for at, line in enumerate(lines)]
 
 
