@@ -188,7 +188,7 @@ def test_the_case_under_a_range_opens_each_stem():
     assert ["yellow" in each.stem for each in questions] == [False, True, True, False]
 
 
-def with_lone_labels(form, labels="bacb"):
+def with_lone_labels(form, labels="bacbac"):
     options = "a.Heart\nb.Liver\nc.Lung"
     texts = dict(zip("abc", OPTIONS, strict=False))
     return "\n".join(f"{n}. {STEM}\n{options}\n{form.format(key, texts[key])}" for n, key in enumerate(labels, 1))
@@ -197,13 +197,13 @@ def with_lone_labels(form, labels="bacb"):
 @pytest.mark.parametrize("form", ["({}) - It lies under the ribs.", "{}. {}", "{}"])
 def test_a_lone_label_after_the_options_is_the_key(form):
     found = [(each.options, each.key, each.fault) for each in read(with_lone_labels(form))]
-    assert found == [(OPTIONS[:3], key, None) for key in (1, 0, 2, 1)]
+    assert found == [(OPTIONS[:3], key, None) for key in (1, 0, 2, 1, 0, 2)]
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        with_lone_labels("({}) - It lies under the ribs.", "bbbb"),
+        with_lone_labels("({}) - It lies under the ribs.", "bbbbbb"),
         with_lone_labels("({}) is incorrect."),
         with_lone_labels("{}. Kidney"),
         "(c)\n" + with_lone_labels("({})"),

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .answers import read_answer
-from .lone_labels import mark_lone_labels
 from .pieces import BARE, BOX, BULLET, HEADINGS, WEIGHTED, Piece
 from .text import Text, is_mid_sentence
 from .unlabelled import PLAIN, find_unlabelled, read_boxes
@@ -30,8 +29,6 @@ class Run:
 def find_runs(text: Text) -> list[Run]:
     pieces = text.pieces
     lettered = _scan(pieces, is_numbered=False)
-    if mark_lone_labels(pieces, [run.starts for run in lettered]):
-        lettered = _scan(pieces, is_numbered=False)
     unlabelled = [Run(starts) for starts in find_unlabelled(pieces, len(lettered))]
     runs = sorted(lettered + (unlabelled or _numbered_runs(pieces, lettered)), key=lambda run: run.starts[0])
     kept: list[Run] = []
