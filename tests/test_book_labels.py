@@ -206,7 +206,7 @@ def test_a_lone_label_after_the_options_is_the_key(form):
         with_lone_labels("({}) - It lies under the ribs.", "bbbbbb"),
         with_lone_labels("({}) is incorrect."),
         with_lone_labels("{}. Kidney"),
-        "(c)\n" + with_lone_labels("({})"),
+        "(c)\n" + with_lone_labels("({})").removesuffix("\n(c)"),  # each stands above its question
     ],
 )
 def test_a_lone_label_that_may_mean_something_else_is_no_key(text):
