@@ -53,6 +53,7 @@ class Provider:
         self.faulty, self._has_slipped = faulty, set()
         self.prices, self.lists_prices, self.reports_cost = dict(PRICES), True, dialect in ("generic", "openrouter")
         self.trace_field = TRACE_FIELDS.get(dialect, "reasoning")
+        self.finish, self.hides_thinking = "stop", False
         self.rpm, self.window_s, self.keeps_requests = None, 60, True
         self.requests, self.headers, self.arrivals = [], [], []
         self.bill, self.work_s, self.peak = 0.0, 0.0, 0
@@ -179,7 +180,7 @@ class Provider:
         message, seconds = replies.reply_to(body, self.seed, self.faulty)
         if act is None and "reasoning" in message:
             act = self._natural_fault(text)
-        finish = "length" if act == "truncated" else "stop"
+        finish = "length" if act == "truncated" else self.finish
         message |= act if isinstance(act, dict) else replies.spoil(message, act, text)
         usage = self._usage(body, message)
         self.bill += usage["cost"]  # billed on arrival: an abandoned call is not refunded
@@ -196,6 +197,9 @@ class Provider:
         await self._serve(body["model"], seconds * self.scale)
         if not self.reports_cost:
             del usage["cost"]
+        if self.hides_thinking:  # as Gemini does
+            usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
+            usage["completion_tokens"] -= usage.pop("completion_tokens_details")["reasoning_tokens"]
         choice = {"message": self._lay_out(message), "finish_reason": finish}
         reply = {"model": body["model"], "provider": "Stand-in", "choices": [choice], "usage": usage}
         if act == "reset":

@@ -1,6 +1,9 @@
 import asyncio
 import resource
+import shutil
 import signal
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -31,6 +34,21 @@ def assert_resumes(build, provider, repeats):
     return resumed
 
 
+def replies_in_a_copy_of_the_log():
+    with closing(sqlite3.connect(shutil.copy("out/calls.sqlite", "copy.sqlite"))) as copy:
+        with suppress(sqlite3.DatabaseError):
+            return copy.execute("SELECT count(*) FROM replies").fetchone()[0]
+        return 0
+
+
+def test_the_log_file_keeps_up_while_a_build_waits(slow):
+    provider, start = slow
+    start()
+    wait_until(lambda: len(provider.answered) > 50)
+    provider.scale = 10_000
+    wait_until(lambda: replies_in_a_copy_of_the_log() > 40)
+
+
 def test_a_kill_repeats_only_calls_in_flight_and_counts_them_at_their_worst(build, slow):
     provider, start = slow
     process = start()
@@ -42,12 +60,14 @@ def test_a_kill_repeats_only_calls_in_flight_and_counts_them_at_their_worst(buil
     assert 0 < in_flight < 40 and resumed.manifest.unsettled_usd > in_flight * 16_000 * 2.5e-6
 
 
-def test_the_first_interrupt_waits_for_paid_calls(build, slow):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_the_first_interrupt_waits_for_paid_calls(build, slow, number):
     provider, start = slow
     process = start()
     wait_until(lambda: len(provider.answered) > ROWS + 30)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(number)
     assert b"Traceback" not in process.communicate()[0] and process.returncode == 3
+    assert replies_in_a_copy_of_the_log() >= len(provider.answered)
     assert assert_resumes(build, provider, 0).manifest.unsettled_usd == 0
 
 

@@ -111,3 +111,24 @@ def test_cost_is_what_was_billed(usage, cost):
         {"choices": [{"finish_reason": "stop", "message": {"content": "はい"}}], "usage": usage}, Price(1, 2, 0.1)
     )
     assert reply.cost_usd == pytest.approx(cost)
+
+
+def test_thinking_that_only_the_total_shows_is_counted(build, provider):
+    provider.reports_cost, provider.hides_thinking = False, True
+    result = build(provider, 200, budget=0.25)
+    assert result.manifest.cost_usd == pytest.approx(provider.bill) and provider.bill <= 0.25
+
+
+def test_a_price_that_follows_the_clock_is_taken_at_the_time_of_the_call():
+    price, hour = find_price(Role(model="deepseek-flash"), DIALECTS["deepseek"], {}), 3600
+    day = [price.between(at * hour, at * hour + 60).completion for at in range(24)]
+    assert min(day) < max(day) == price.completion
+    rise = next(at for at in range(1, 24) if day[at] > day[at - 1]) * hour
+    assert price.between(rise - 30, rise + 30).completion == price.completion
+
+
+@pytest.mark.parametrize(("finish", "kept"), [("eos", 10), ("end_turn", 10), ("model_length", 0), ("repetition", 0)])
+def test_a_reply_is_bought_once_however_its_end_is_worded(build, provider, finish, kept):
+    provider.finish = finish
+    assert build(provider, settings={"format": False}).manifest.counts.kept == kept
+    assert len(provider.requests) == 10

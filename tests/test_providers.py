@@ -52,7 +52,10 @@ def assert_all_good(result, count):
                 "max_tokens": 16_000,
                 "reasoning": {"effort": "medium"},
                 "temperature": 0.7,
-                "provider": {"max_price": {"prompt": 0.75, "completion": 3.75, "request": 0}},
+                "provider": {
+                    "data_collection": "deny",
+                    "max_price": {"prompt": 0.75, "completion": 3.75, "request": 0},
+                },
             },
             "| 0.7 | medium |",
         ),

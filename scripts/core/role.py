@@ -2,12 +2,17 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_validator, model_validator
 
 _PATH = re.compile(r"^(?:/|\.\.?/|~|[a-z]:/|file:/)|\\", re.IGNORECASE)
+
+# The budget's worst case and the reading of replies rest on these.
+_OWN_FIELDS = {"model", "models", "messages", "max_tokens", "max_completion_tokens", "n", "best_of", "stream"}
 
 
 class Role(BaseModel):
@@ -18,6 +23,8 @@ class Role(BaseModel):
     model: str = Field(min_length=1)
     reasoning: Literal["required", "optional", "off"] = "off"
     temperature: float = Field(default=0.7, ge=0, le=2)
+    top_p: float | None = Field(default=None, gt=0, le=1, exclude_if=lambda value: value is None)
+    extra_body: dict[str, Any] = Field(default={}, exclude_if=lambda value: not value)
     max_tokens: int = Field(default=4096, gt=0)
     attempts: int = Field(default=3, ge=1, le=10)
 
@@ -32,13 +39,35 @@ class Role(BaseModel):
     tpm: float | None = Field(default=None, gt=0, exclude=True)
     max_concurrency: int = Field(default=1024, gt=0, exclude=True)
     deadline_s: float = Field(default=1800, gt=0, exclude=True)
-    patience_s: float = Field(default=90, gt=0, exclude=True)
+    patience_s: float = Field(default=3600, gt=0, exclude=True)
 
     @model_validator(mode="after")
     def _prices_come_in_pairs(self) -> Self:
         if (self.price_in is None) != (self.price_out is None):
             raise ValueError("give both price_in and price_out, in dollars per million tokens")
         return self
+
+    @field_validator("extra_body", mode="before")
+    @classmethod
+    def _read_json(cls, value: Any) -> Any:
+        """`--set` gives only text, and a server would take "false" for true."""
+        if isinstance(value, str):
+            with suppress(ValueError):
+                return orjson.loads(value)
+        return {name: cls._read_json(each) for name, each in value.items()} if isinstance(value, dict) else value
+
+    @model_validator(mode="after")
+    def _extra_body_only_adds(self) -> Self:
+        if own := sorted(_OWN_FIELDS & self.extra_body.keys()):
+            raise ValueError(f"extra_body cannot hold {own[0]}, which rowsmith sets itself")
+        if not isinstance(self.extra_body.get("provider", {}), dict):
+            raise ValueError("extra_body.provider is a table of OpenRouter's routing options")
+        return self
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        """The fields that a request has only when the user sets them."""
+        return self.extra_body if self.top_p is None else self.extra_body | {"top_p": self.top_p}
 
     @field_serializer("model")
     def _publish_model(self, model: str) -> str:

@@ -1,5 +1,6 @@
 """Settings that every recipe has, and how a TOML file and `--set` change them."""
 
+import copy
 import difflib
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,7 +21,7 @@ Paths = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 
 
 class Settings(BaseModel):
-    """A release records all but the excluded fields, which name places on this machine."""
+    """A release records all but the excluded fields, which concern only this machine or this run."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     path_keys: ClassVar[tuple[str, ...]] = ("source", "exclude")  # relative to the TOML file that gives them
@@ -31,6 +32,7 @@ class Settings(BaseModel):
     exclude: Paths = Field(default=[], exclude=True)
     endpoint: str | None = Field(default=None, exclude=True)
     local_model: str = Field(default="Qwen/Qwen3-1.7B", exclude=True)
+    retry_refused: bool = Field(default=False, exclude=True)
 
     source_name: str | None = None  # by default the Hub id or the file's name
     source_config: str | None = None
@@ -130,11 +132,13 @@ def recorded_settings(kind: type[BaseModel], values: Mapping[str, Any]) -> dict[
 def _merge(values: dict[str, Any], layer: Mapping[str, Any]) -> None:
     for dotted, value in layer.items():
         key, _, rest = dotted.strip().lower().partition(".")
-        value = {rest: value} if rest else value
+        if rest:
+            value = {rest: value}
+            values.setdefault(key, {})
         if isinstance(value, Mapping) and isinstance(values.get(key), dict):
             _merge(values[key], value)
         else:
-            values[key] = value
+            values[key] = copy.deepcopy(value)  # a later layer may add to it
 
 
 def _explain(kind: type[Settings], fault: Mapping[str, Any]) -> str:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import uvloop
 
 from ..core import Error, Pending, Role, UsageError
+from . import signals
 from .batch import BatchFiles
 from .budget import Budget
 from .endpoint import Endpoint, Endpoints
@@ -40,9 +41,11 @@ class Client:
         self.budget = Budget(cap_usd, log.spend().held_usd)
         self.batch = BatchFiles(folder / "batch", log) if "batch" in endpoints.kinds else None
         self._connections: dict[Endpoint, Connection] = {}
+        self.say: Callable[[str], None] = lambda text: None  # shows news on the progress line
         self._server: LocalServer | None = None
         self._senders: dict[tuple[str, str, Endpoint], Sender] = {}
         self._connecting, self._asking = asyncio.Lock(), dict[str, asyncio.Event]()
+        self._has_worked: set[tuple[str, str]] = set()  # roles and models with a good reply in the log
         self.loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="rowsmith-calls", daemon=True)
         self._thread.start()
@@ -58,12 +61,16 @@ class Client:
         thread = ThreadPoolExecutor(1)
         running = thread.submit(work)
         thread.shutdown(wait=False)
-        try:
-            return running.result()
-        except KeyboardInterrupt:
-            self.loop.call_soon_threadsafe(self.stop.set, Pending("interrupted", "Interrupted."))
-            print("\nWaiting for the calls in flight. Press Ctrl-C again to abandon them.", file=sys.stderr)
-            return running.result()
+        with signals.as_interrupts():
+            try:
+                return running.result()
+            except KeyboardInterrupt:
+                self.loop.call_soon_threadsafe(self.stop.set, Pending("interrupted", "Interrupted."))
+                print("\nWaiting for the calls in flight. Press Ctrl-C again to abandon them.", file=sys.stderr)
+                return running.result()
+            finally:
+                if self._senders:
+                    self.submit(self._checkpoint()).result()
 
     async def replies(self, request: Request, key: str, may_ask: bool) -> list[Reply]:
         """The request's reply, after any that were paid for under a lower token cap."""
@@ -78,6 +85,8 @@ class Client:
                     reply.key = key
                     self.log.add(reply)
             if is_answered:
+                if replies[-1].finish == "stop":
+                    self._has_worked.add((request.role.name, request.role.model))
                 return replies
             self.stop.check()
             if not may_ask:
@@ -109,7 +118,9 @@ class Client:
             async with self._connecting:
                 await self._connect([*self.endpoints.roles, role])
         self.stop.check()
-        return await self._senders[role.name, role.model, endpoint].fetch(request, key)
+        sender = self._senders[role.name, role.model, endpoint]
+        sender.has_worked_before = sender.has_worked_before or (role.name, role.model) in self._has_worked
+        return await sender.fetch(request, key)
 
     async def _connect(self, roles: list[Role]) -> None:
         """Check every role before the first call. A build that the log answers whole never gets here."""
@@ -154,7 +165,10 @@ class Client:
                 f"tokens (--set {role.name}.price_in=N --set {role.name}.price_out=N), or build with --budget none."
             )
         self.stop.listeners.append(limiter.close)
-        return Sender(role, connection, price, limiter, self.budget, self.log, self.stop)
+        return Sender(role, connection, price, limiter, self.budget, self.log, self.stop, lambda text: self.say(text))
+
+    async def _checkpoint(self) -> None:
+        self.log.checkpoint()
 
     async def _hang_up(self) -> None:
         self.stop.set(Pending("interrupted"))

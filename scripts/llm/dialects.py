@@ -100,4 +100,7 @@ def spell(request: Request, dialect: Dialect) -> tuple[dict[str, Any], dict[str,
         body["response_format"] = {"type": dialect.structured}
         if dialect.structured == "json_schema":
             body["response_format"]["json_schema"] = {"name": "reply", "strict": True, "schema": request.schema}
+    body |= role.extras
+    if dialect.takes_max_price:  # OpenRouter's default lets its hosts keep prompts and train on them
+        body["provider"] = {"data_collection": "deny"} | body.get("provider", {})
     return body, {"temperature": body.get("temperature"), "effort": effort}

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,7 @@ from ..core.role import public_name
 from .reply import Reply
 
 LOG, FORMAT = "calls.sqlite", 1
+CHECKPOINT_S = 2  # how far the file itself may be behind its write-ahead log
 _PATH_SIGN = re.compile(rb"\\|:/")
 _TABLES = f"""
 BEGIN;
@@ -42,6 +44,7 @@ class CallLog:
     def __init__(self, path: Path | None = None) -> None:
         self._db = sqlite3.connect(path or "", check_same_thread=False)  # "" is a temporary file
         self._saving: asyncio.Future[None] | None = None
+        self._checkpoint_due = 0.0
         try:
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
@@ -80,6 +83,13 @@ class CallLog:
         self._db.execute("DELETE FROM replies WHERE finish = 'context_length'")
         self.save()
 
+    def forget_refusals(self) -> None:
+        """Let the requests that a provider refused be asked again. Replies that a model wrote stay."""
+        rows = self._db.execute("SELECT rowid, reply FROM replies WHERE finish IN ('moderation', 'context_length')")
+        refused = [(rowid,) for rowid, entry in rows if not orjson.loads(entry)["completion_tokens"]]
+        self._db.executemany("DELETE FROM replies WHERE rowid = ?", refused)
+        self.save()
+
     def hold(self, worst_usd: float | None, entry: int | None = None) -> int:
         """Enter a call's worst case in the ledger, or revise an entry, and return the entry."""
         return self.enter(entry, None, worst_usd, is_settled=False)
@@ -108,6 +118,12 @@ class CallLog:
     def save(self) -> None:
         self._db.commit()
 
+    def checkpoint(self) -> None:
+        """Make the one file whole by itself. If that fails, nothing is lost: it is all in the write-ahead log."""
+        with suppress(sqlite3.Error):
+            self.save()
+            self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     async def saved(self) -> None:
         """Save, sharing one commit among all the calls that got this far in the same turn of the event loop."""
         if self._saving:
@@ -117,6 +133,9 @@ class CallLog:
             await asyncio.sleep(0)
             self.save()
             saving.set_result(None)
+            if (loop := saving.get_loop()).time() >= self._checkpoint_due:
+                self._checkpoint_due = loop.time() + CHECKPOINT_S
+                loop.call_at(self._checkpoint_due, self.checkpoint)
         except sqlite3.Error as error:
             saving.set_exception(error)
         finally:

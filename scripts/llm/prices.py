@@ -1,7 +1,8 @@
 """What a model costs: from the settings, the endpoint's model list or the genai-prices library, in that order."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from ..core import Role
@@ -9,6 +10,7 @@ from .dialects import Dialect
 
 # OpenRouter lists its cheapest host's price. Allowing 50% more keeps other hosts available.
 HEADROOM = 1.5
+PERIOD_S, PERIODS = 1800, 48  # prices that follow the clock change on the half hour
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,14 @@ class Price:
     completion: float
     cached: float | None = None
     headroom: float = 1
+    by_period: tuple["Price", ...] = ()  # through the day in UTC, where it changes. This price is then the highest
+
+    def between(self, start: float, end: float) -> "Price":
+        """The highest price while a call ran: a provider may bill by either end of it."""
+        if not self.by_period:
+            return self
+        periods = range(int(start // PERIOD_S), int(end // PERIOD_S) + 1)
+        return max((self.by_period[period % PERIODS] for period in periods), key=lambda price: price.completion)
 
     def of(self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0) -> float:
         saved = min(cached_tokens, prompt_tokens) * (0 if self.cached is None else self.prompt - self.cached)
@@ -56,12 +66,21 @@ def find_price(role: Role, dialect: Dialect, listed: dict[str, Any]) -> Price | 
 def _look_up(model: str, provider: str, headroom: float) -> Price | None:
     from genai_prices import Usage, calc_price
 
-    def per_million(**tokens: Any) -> float:
-        return float(calc_price(Usage(**tokens), model, provider_id=provider).total_price * 1000)
+    def price_at(period: int) -> Price:
+        time = datetime.fromtimestamp(midnight + period * PERIOD_S + 1, UTC)
 
-    try:
+        def per_million(**tokens: Any) -> float:
+            cost = calc_price(Usage(**tokens), model, provider_id=provider, genai_request_timestamp=time)
+            return float(cost.total_price * 1000)
+
         cached = per_million(input_tokens=1000, cache_read_tokens=1000)
-        # Listed prices age, and some change with the hour, so the worst case allows for double.
-        return Price(per_million(input_tokens=1000), per_million(output_tokens=1000), cached, max(headroom, 2))
+        return Price(per_million(input_tokens=1000), per_million(output_tokens=1000), cached)
+
+    midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    try:
+        prices = tuple(map(price_at, range(PERIODS)))
     except LookupError:
         return None
+    highest = max(prices, key=lambda price: price.completion)
+    # Listed prices age, so the worst case allows for double.
+    return replace(highest, headroom=max(headroom, 2), by_period=prices if len(set(prices)) > 1 else ())

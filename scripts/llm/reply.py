@@ -11,7 +11,12 @@ from ..core.role import public_name
 from .faults import Fault, classify
 from .prices import Price
 
-_FINISHES = {"stop": "stop", "length": "truncated", "content_filter": "moderation"}
+_FINISHES = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "stop_sequence", "end_turn"), "stop"),
+    **dict.fromkeys(("length", "model_length", "max_tokens", "model_context_window_exceeded"), "truncated"),
+    **dict.fromkeys(("content_filter", "content_filtered", "sensitive", "refusal"), "moderation"),
+    "repetition": "looping",
+}
 # A tag that is quoted, or stands between two spaces in a sentence, is being talked about.
 _END_OF_THOUGHT = re.compile(r"""(?!(?<=[`「"'])</think>[`」"']|(?<= )</think> )</think>""")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -51,6 +56,12 @@ class Reply:
         self.prompt_tokens = _count(usage.get("prompt_tokens"))
         self.completion_tokens = _count(usage.get("completion_tokens"))
         self.reasoning_tokens = _count(details.get("reasoning_tokens", usage.get("reasoning_tokens")))
+        if self.prompt_tokens is not None and self.completion_tokens is not None:
+            # Gemini and xAI count thinking only in the total, and bill it as output.
+            output = (_count(usage.get("total_tokens")) or 0) - self.prompt_tokens
+            if output > self.completion_tokens:
+                self.reasoning_tokens = self.reasoning_tokens or output - self.completion_tokens
+                self.completion_tokens = output
         cost = usage.get("cost")
         if isinstance(cost, int | float) and cost >= 0:
             # With the user's own provider key, `cost` is only OpenRouter's fee. Otherwise adding would double it.

@@ -41,6 +41,7 @@ class Request:
         turns = [turn["content"] for turn in self.turns] if is_one_turn else [self.turns]
         parts = [model, *turns, role.temperature, self.effort, self.schema, self.attempt]
         parts += [{"sample": self.sample}] if self.sample else []
+        parts += [{"extras": role.extras}] if role.extras else []
         return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
     def messages(self) -> list[dict[str, Any]]:

@@ -6,11 +6,12 @@ for its disk. So a lost worker loses only the calls that it had in flight, and t
 
 import asyncio
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from .log import CallLog, Spend, read_entries
+from .log import CHECKPOINT_S, CallLog, Spend, read_entries
 from .reply import Reply
 
 Operation = tuple[Any, ...]  # the name of a CallLog method, and its arguments
@@ -22,6 +23,7 @@ class LogServer:
     def open(self, path: Path, left_usd: float | None, workers: int, job: Any) -> None:
         self._log, self._workers, self._job, self._is_halted = CallLog(path), workers, job, False
         self._share_usd, self._held_usd = left_usd and left_usd / workers, dict[str, dict[int, float]]()
+        self._checkpoint_due = 0.0
 
     def join(self, worker: str) -> tuple[Any, float | None, Spend]:
         """The job, and what the worker may spend. One that was restarted gets what remains of its own share."""
@@ -33,6 +35,9 @@ class LogServer:
         results = [getattr(self._log, name)(*values) for name, *values in operations]
         self._held_usd[worker] |= {values[0]: values[2] or 0 for name, *values in operations if name == "enter"}
         self._log.save()
+        if time.monotonic() >= self._checkpoint_due:
+            self._checkpoint_due = time.monotonic() + CHECKPOINT_S
+            self._log.checkpoint()
         return results, self._is_halted
 
     def halt(self) -> None:
@@ -61,6 +66,9 @@ class RemoteLog(CallLog):
 
     def spend(self) -> Spend:
         return self._spend
+
+    def checkpoint(self) -> None:
+        """The file is the log server's to look after."""
 
     async def saved(self) -> Any:
         self._sending = self._sending or asyncio.create_task(self._flush())

@@ -64,6 +64,8 @@ class Session(Generic[S]):
                 atexit.register(shutil.rmtree, self.scratch, ignore_errors=True)
             self.reviews = Reviews(reviews or self.out / REVIEWS)
             self.log = stack.enter_context(closing(CallLog.of_replies(replies) if replies else CallLog(self.out / LOG)))
+            if self.settings.retry_refused and not replies:
+                self.log.forget_refusals()
             cap_usd = self.log.spend().held_usd + SAMPLE_USD if self.is_sample else budget
             self._new_client = partial(Client, endpoints, None if cap_usd == "none" else cap_usd, self.log, self.out)
             self.client = self._new_client()
@@ -95,6 +97,7 @@ class Session(Generic[S]):
             total = int((table.column(rows, "status") == KEPT).sum())
             hidden = self.quiet or not total
             with tqdm(desc=f"{step.name:<9}", total=total, unit="row", disable=hidden, mininterval=pace) as run.bar:
+                self.client.say = run.bar.set_postfix_str
                 rows = map_step(rows, run, self.client, self.scratch)
         if isinstance(error := self.client.stop.cause, Error):
             self.client.close()
