@@ -1,15 +1,16 @@
 """PDF, Word, Markdown, GIFT and plain text, read into lines."""
 
-from ...core import UsageError
+from itertools import pairwise
+
 from ..decode import TextFile
 from ..record import tidy
 from .gift import is_gift, read_gift
-from .line import Line
+from .line import SCANNED, Line
 from .page_headers import strip_page_headers
 from .pdf import read_pdf
 from .plain import read_plain
 
-__all__ = ["DOCUMENTS", "Line", "read_lines"]
+__all__ = ["DOCUMENTS", "SCANNED", "Line", "read_lines"]
 
 MARKDOWN = (".md", ".markdown")
 DOCUMENTS = (".txt", *MARKDOWN, ".pdf", ".docx", ".gift")
@@ -18,9 +19,11 @@ DOCUMENTS = (".txt", *MARKDOWN, ".pdf", ".docx", ".gift")
 def read_lines(file: TextFile) -> list[Line]:
     """Every line of a document that is not blank, in reading order."""
     if file.suffix == ".pdf":
-        return strip_page_headers(read_pdf(file.path))
-    if file.suffix == ".doc":
-        raise UsageError(f"{file.path.name} is in Word's old format. Open it in Word and save it as .docx.")
+        lines = strip_page_headers(read_pdf(file.path))
+        for line, after in pairwise(lines):
+            if after.fault == SCANNED:  # an answer after that page may be another question's
+                line.fault = line.fault or "it may go on over the next page, which is scanned"
+        return lines
     if file.suffix == ".docx":
         from .word import read_word
 
