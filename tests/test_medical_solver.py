@@ -56,12 +56,13 @@ def test_slipped_keys_stop_the_build_before_any_rationale(provider):
     assert len(read_lines(result.release / "data/needs_review.jsonl")) > 10 and not provider.repeats
 
 
-@pytest.mark.parametrize("options", [{"budget": 5}, {"key": "paid-so-a-sample"}])
-def test_slipped_keys_stop_a_sample_or_the_first_wave_of_a_budget(provider, options):
+@pytest.mark.parametrize(("options", "trial_rows"), [({"budget": 5}, 8), ({"key": "paid-so-a-sample"}, 0)])
+def test_slipped_keys_stop_a_sample_or_a_budget_before_more_than_trial_rows_are_written(provider, options, trial_rows):
     Path("bank.jsonl").write_text("\n".join(map(json.dumps, slipped_bank()[20:])))
     with pytest.raises(rowsmith.Error, match="misaligned"):
         rowsmith.build("medical-sba", source="bank.jsonl", out="out", endpoint=provider.url, quiet=True, **options)
-    assert len(provider.requests) == 20
+    written = [body for body in provider.requests if not body["messages"][0]["content"].startswith("You answer")]
+    assert len(written) <= 3 * trial_rows  # explained, translated and judged
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,15 @@ import re
 from pathlib import Path
 
 import pytest
+from datasets import Dataset
 
+import rowsmith
 from rowsmith.core.errors import Error, UsageError
 from rowsmith.core.role import Role
 from rowsmith.llm.dialects import DIALECTS
 from rowsmith.llm.prices import Price, find_price
 from rowsmith.llm.reply import Reply
+from tests.books import invent
 from tests.conftest import read_lines
 from tests.provider import ANSWERER, BAD_CONTENT, BILLED_FAULTS, FREE_FAULTS, sometimes
 from tests.replies import write_questions
@@ -132,3 +135,16 @@ def test_a_reply_is_bought_once_however_its_end_is_worded(build, provider, finis
     provider.finish = finish
     assert build(provider, settings={"format": False}).manifest.counts.kept == kept
     assert len(provider.requests) == 10
+
+
+@pytest.mark.parametrize("share", [0.5, 0.9])
+def test_money_that_runs_short_buys_finished_medical_pairs(serve, share):
+    bank = [{"question": q.stem, "options": q.options, "answer": "ABCDE"[q.key]} for q in invent(200)]
+
+    def build(budget):
+        options = {"source": Dataset.from_list(bank), "out": f"out-{budget}", "budget": budget, "quiet": True}
+        return rowsmith.build("medical-sba", endpoint=serve().url, **options).manifest
+
+    budget = share * build("none").cost_usd
+    short = build(budget)
+    assert short.cost_usd <= budget and short.counts.kept >= 0.7 * share * len(bank)

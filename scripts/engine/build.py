@@ -20,8 +20,8 @@ from ..steps.session import Session
 from . import cluster, folder
 from .plan import Plan
 from .result import Result, write_release
-from .waves import run_within_budget
 from .withheld import Withheld
+from .within_budget import run_within_budget
 
 SAMPLE_ROWS = 20
 

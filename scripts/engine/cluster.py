@@ -19,6 +19,7 @@ from ..llm.client import Client
 from ..llm.log import LOG
 from ..llm.shared_log import LogServer, Operation, RemoteLog
 from ..steps import table
+from ..steps.allowance import StepAllowance
 from ..steps.session import Session
 from ..steps.step_run import StepRun, step_inputs
 
@@ -26,7 +27,9 @@ BLOCK_ROWS = 1024
 OPEN_BLOCKS = 4  # on one worker. Ray fills the nearest worker first, so there are always enough blocks for all
 
 
-def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]) -> None:
+def fill_log(
+    address: str, rows: Dataset, step: Step[Any], session: Session[Any], allowance: StepAllowance | None
+) -> None:
     client = session.client
     if not importlib.util.find_spec("ray"):
         raise UsageError('--ray needs the `ray` extra: pip install ".[ray]" in a clone of rowsmith.')
@@ -34,6 +37,10 @@ def fill_log(address: str, rows: Dataset, step: Step[Any], session: Session[Any]
         raise UsageError("--ray runs on a node of the cluster (not through ray://), with an endpoint that all reach.")
     replayed = table.iter_rows(session.replaying().map(rows, step), ("row_id", "status"))
     unpaid = {row["row_id"] for row in replayed if row["status"] == PENDING}
+    if allowance:  # workers cannot ask it row by row
+        client.wait_for(client.submit(allowance.wait_for_costs()).result)
+        named = table.iter_rows(rows, ("row_id", "source_index"))
+        unpaid &= {row["row_id"] for row in named if allowance.covers(row["source_index"])}
     texts = [orjson.dumps(row) for row in table.iter_rows(step_inputs(rows, [step])) if row["row_id"] in unpaid]
     if not texts or session.stopped:
         return

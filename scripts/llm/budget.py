@@ -18,9 +18,7 @@ class Budget:
     async def reserve(self, worst_usd: float) -> None:
         if self.cap_usd is not None:
             async with self._lock:
-                # If the process is killed, calls in flight are charged their worst-case cost.
-                # So together they may reserve only half of what is left.
-                while self._calls and self._reserved_usd + worst_usd > self.left_usd / 2:
+                while self._calls and self._reserved_usd + worst_usd > self.left_usd:
                     self._released.clear()
                     await self._released.wait()
                 if worst_usd > (left := max(self.left_usd, 0)):

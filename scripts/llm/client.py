@@ -99,6 +99,11 @@ class Client:
             del self._asking[key]
             asking.set()
 
+    def longest_replies_usd(self) -> dict[str, float]:
+        """What a reply that runs to the token cap costs, for each role that is connected."""
+        senders = list(self._senders.values())
+        return {each.role.name: each.price.of(0, each.role.max_tokens) for each in senders if each.price}
+
     def close(self) -> None:
         self.submit(self._hang_up()).result()
         self.loop.call_soon_threadsafe(self.loop.stop)

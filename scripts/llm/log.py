@@ -78,6 +78,9 @@ class CallLog:
     def add(self, reply: Reply) -> None:
         self._db.execute("INSERT INTO replies VALUES (?, ?, ?)", (reply.key, reply.finish, orjson.dumps(reply)))
 
+    def is_empty(self) -> bool:
+        return not self._db.execute("SELECT 1 FROM replies LIMIT 1").fetchone()
+
     def forget_overflows(self) -> None:
         """Context-length refusals cost nothing, and a server that refuses every row is about to be reconfigured."""
         self._db.execute("DELETE FROM replies WHERE finish = 'context_length'")

@@ -22,6 +22,7 @@ from ..llm.client import Client
 from ..llm.endpoint import Endpoints
 from ..llm.log import LOG, CallLog
 from . import table
+from .allowance import Allowance, StepAllowance
 from .map import map_step
 from .read import with_bookkeeping
 from .reviews import REVIEWS, Reviews
@@ -49,12 +50,14 @@ class Session(Generic[S]):
         replies: Path | None = None,
         reviews: Path | None = None,
         scratch: Path | None = None,
-        fill_log: Callable[[Dataset, Step[Any], "Session[Any]"], None] | None = None,
+        fill_log: Callable[[Dataset, Step[Any], "Session[Any]", StepAllowance | None], None] | None = None,
     ) -> None:
         if not (budget in (None, "none") or (isinstance(budget, int | float) and 0 <= budget < math.inf)):
             raise UsageError('The budget is a number of dollars, or "none".')
         self.settings = settings.for_endpoint(endpoint)
-        self.out, self.quiet, self.may_ask, self._fill_log = Path(out), quiet, not replies, fill_log
+        self.out, self.quiet, self.may_ask, self.fill_log = Path(out), quiet, not replies, fill_log
+        self.allowance: Allowance | None = None
+        self._is_view = False
         endpoints = Endpoints(self.settings, key, is_used=not replies)
         self.is_sample = budget is None and not endpoints.are_free
         with ExitStack() as stack:
@@ -91,17 +94,19 @@ class Session(Generic[S]):
         was_stopped, pace = self.stopped, 0.2 if sys.stderr.isatty() else 30  # a log file needs no animation
         with table.no_progress_bars():
             rows = with_bookkeeping(rows, self.scratch)
-            if step.asks_model and self.may_ask and self._fill_log:
-                self._fill_log(rows, step, self)
-            run = StepRun([step, *stateless], self.client, self.settings, self.reviews, self.may_ask)
+            allowance = self._allowance_for(rows, step)
+            if step.asks_model and self.may_ask and self.fill_log:
+                self.fill_log(rows, step, self, allowance)
+            run = StepRun([step, *stateless], self.client, self.settings, self.reviews, self.may_ask, allowance)
             total = int((table.column(rows, "status") == KEPT).sum())
             hidden = self.quiet or not total
             with tqdm(desc=f"{step.name:<9}", total=total, unit="row", disable=hidden, mininterval=pace) as run.bar:
                 self.client.say = run.bar.set_postfix_str
                 rows = map_step(rows, run, self.client, self.scratch)
         if isinstance(error := self.client.stop.cause, Error):
-            self.client.close()
-            self.client = self._new_client()  # so that a notebook can mend the cause and run the step again
+            if not self._is_view:  # so that a notebook can mend the cause and run the step again
+                self.client.close()
+                self.client = self._new_client()
             raise error
         if self.stopped and not was_stopped and not self.quiet:
             print(f"Stopped asking ({self.stopped.reason}). {self.stopped.detail}", file=sys.stderr)
@@ -109,9 +114,21 @@ class Session(Generic[S]):
 
     def replaying(self) -> Self:
         """The same session, answering only from the log. Rows that come back pending are still to be paid for."""
+        return self.view(may_ask=False, quiet=True, allowance=None)
+
+    def view(self, **changes: Any) -> Self:
+        """The same log, budget and connections, used in another way."""
         view = copy.copy(self)
-        view.may_ask, view.quiet = False, True
+        vars(view).update(changes, _is_view=True)
         return view
+
+    def _allowance_for(self, rows: Dataset, step: Step[Any]) -> StepAllowance | None:
+        if not (self.allowance and step.asks_model):
+            return None
+        order, is_kept = table.id_order(rows), table.column(rows, "status") == KEPT
+        return StepAllowance(
+            self.allowance, step.name, table.column(rows, "source_index")[order[is_kept[order]]].tolist()
+        )
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from ..core.layout import hash_texts
 from ..core.usage import shared_calls
 from ..llm.chat import LLM
 from ..llm.client import Client
+from .allowance import StepAllowance
 from .call_checks import CallChecks
 from .reviews import Reviews
 from .table import column_for
@@ -51,9 +52,17 @@ class Fields(dict[str, Any]):
 class StepRun:
     """Runs the first step on a batch, and at once the stateless steps that follow it."""
 
-    def __init__(self, steps: Sequence[Step[Any]], client: Client, settings: Settings, reviews: Reviews, may_ask: bool):
+    def __init__(
+        self,
+        steps: Sequence[Step[Any]],
+        client: Client,
+        settings: Settings,
+        reviews: Reviews,
+        may_ask: bool,
+        allowance: StepAllowance | None = None,
+    ) -> None:
         self.steps, self.bar, self._asks_model = steps, tqdm(disable=True), steps[0].asks_model
-        self._client, self._settings, self._reviews = client, settings, reviews
+        self._client, self._settings, self._reviews, self._allowance = client, settings, reviews, allowance
         self._may_ask, self._has_kept_one, self._started = may_ask, False, 0
         self._next_batch, self._open_rows = asyncio.Lock(), asyncio.Semaphore(BLOCK)
         self._rejects, self._counts = defaultdict[int, Counter[str]](Counter), Counter[str]()
@@ -66,13 +75,16 @@ class StepRun:
 
     async def ask_batch(self, read: Callable[[], list[Row]]) -> tuple[list[Row], list[list[Row]]]:
         """A batch is read only when its turn comes. Return its rows, and the changes to them."""
-        tasks = []
+        tasks: list[asyncio.Task[list[Row]] | None] = []
         async with self._next_batch:  # batches start in order, and row by row, so that no slow row holds up others
             for row in (rows := read()):
                 if row["status"] == KEPT:
                     await self._open_rows.acquire()
+                    is_admitted = not self._allowance or await self._allowance.admit(row["source_index"])
+                    tasks.append(asyncio.create_task(self._ask_row(row, self._started, self._may_ask and is_admitted)))
                     self._started += 1
-                tasks.append(row["status"] == KEPT and asyncio.create_task(self._ask_row(row, self._started - 1)))
+                else:
+                    tasks.append(None)
         changed: list[list[Row]] = [await task if task else [{}] for task in tasks]
         try:
             return rows, self._finish(rows, changed)
@@ -80,10 +92,11 @@ class StepRun:
             self._client.stop.set(error)
             raise
 
-    async def _ask_row(self, row: Row, number: int) -> list[Row]:
+    async def _ask_row(self, row: Row, number: int, may_ask: bool) -> list[Row]:
         checks, step = CallChecks(row, self._settings, self._reviews), self.steps[0]
-        llm = LLM(self._client, row["calls"], checks, self._may_ask)
+        llm = LLM(self._client, row["calls"], checks, may_ask)
         run: Callable[..., Any] = step.run
+        calls: list[Row] = []
         try:
             try:
                 outcome = await run(Fields(row, step), llm, self._settings)
@@ -92,6 +105,7 @@ class StepRun:
             finally:
                 calls, pending = await llm.finish()
             self._watch(pending or outcome, number // BLOCK)
+            calls = [{"step": step.name} | call for call in calls]
             made = {"calls": calls} | ({"decisions": checks.decisions} if checks.decisions != row["decisions"] else {})
             return self._count([made | changes for changes in self._rows_from(step, row | made, pending or outcome)])
         except Exception as bug:  # `map` would report it only after every earlier batch, spending all the while
@@ -99,6 +113,8 @@ class StepRun:
             return [{}]
         finally:
             self._open_rows.release()
+            if self._allowance:
+                self._allowance.finish(calls)
 
     def _finish(self, rows: list[Row], changed: list[list[Row]]) -> list[list[Row]]:
         """`changed` has, for each row, the changes so far to every row that it has become."""
