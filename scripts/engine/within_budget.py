@@ -33,7 +33,12 @@ def run_within_budget(rows: Dataset, run: Run, session: Session[Any]) -> Dataset
         thread = ThreadPoolExecutor(1)
         trying = thread.submit(_try_out, trials, run, session, allowance)
         thread.shutdown(wait=False)
-        done = run(rows, session.view(allowance=allowance))
+        try:
+            done = run(rows, session.view(allowance=allowance))
+        except Error as error:  # the trial's calls in flight are paid for, so they are let finish
+            client.loop.call_soon_threadsafe(client.stop.set, error)
+            client.wait_for(trying.exception)
+            raise
         client.wait_for(trying.result)
         unpaid = _source_indexes(done, PENDING)
         if session.stopped or not allowance.refused:

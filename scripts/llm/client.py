@@ -46,12 +46,17 @@ class Client:
         self._senders: dict[tuple[str, str, Endpoint], Sender] = {}
         self._connecting, self._asking = asyncio.Lock(), dict[str, asyncio.Event]()
         self._has_worked: set[tuple[str, str]] = set()  # roles and models with a good reply in the log
+        self._submitting, self._is_closed = threading.Lock(), False
         self.loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="rowsmith-calls", daemon=True)
         self._thread.start()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(work, self.loop)
+        with self._submitting:
+            if self._is_closed:  # work that another thread hands in now would never end
+                work.close()
+                raise Error("The session is closed.")
+            return asyncio.run_coroutine_threadsafe(work, self.loop)
 
     def wait_for(self, work: Callable[[], T]) -> T:
         """Run blocking work that makes calls. A first Ctrl-C lets the calls in flight finish, and a second does not.
@@ -69,7 +74,7 @@ class Client:
                 print("\nWaiting for the calls in flight. Press Ctrl-C again to abandon them.", file=sys.stderr)
                 return running.result()
             finally:
-                if self._senders:
+                if self._senders and not self._is_closed:
                     self.submit(self._checkpoint()).result()
 
     async def replies(self, request: Request, key: str, may_ask: bool) -> list[Reply]:
@@ -105,7 +110,9 @@ class Client:
         return {each.role.name: each.price.of(0, each.role.max_tokens) for each in senders if each.price}
 
     def close(self) -> None:
-        self.submit(self._hang_up()).result()
+        with self._submitting:
+            self._is_closed = True
+        asyncio.run_coroutine_threadsafe(self._hang_up(), self.loop).result()
         self.loop.call_soon_threadsafe(self.loop.stop)
         self._thread.join()
         self.loop.close()
