@@ -11,12 +11,14 @@ import orjson
 
 from . import api
 from .core import Rejected, UsageError
+from .llm.signals import as_interrupts
 from .release.chat_data import count_by_kind
 from .sources.rows import Account
 
 PENDING_STATUS, SHOWN_FAULTS = 3, 50
 
 
+@as_interrupts([])
 def run_build(args: argparse.Namespace) -> int:
     from .engine.summary import summarize
 
@@ -57,6 +59,7 @@ def run_validate(args: argparse.Namespace) -> int:
     return status
 
 
+@as_interrupts([])
 def run_audit(args: argparse.Namespace) -> int:
     options = {name: getattr(args, name) for name in ("endpoint", "budget", "sample", "config")}
     audit = api.audit(args.folder, settings=_settings(args), **options)

@@ -3,6 +3,8 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -69,6 +71,15 @@ def test_the_first_interrupt_waits_for_paid_calls(build, slow, number):
     assert b"Traceback" not in process.communicate()[0] and process.returncode == 3
     assert replies_in_a_copy_of_the_log() >= len(provider.answered)
     assert assert_resumes(build, provider, 0).manifest.unsettled_usd == 0
+
+
+def test_a_program_that_is_told_to_end_saves_its_calls_and_then_ends(slow):
+    provider, _ = slow
+    call = f"rowsmith.build('knowledge-qa', source='questions.jsonl', out='out', endpoint={provider.url!r})"
+    with subprocess.Popen([sys.executable, "-c", f"import rowsmith; {call}"], stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(provider.answered) > ROWS + 30)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM and unsettled_calls("out") == 0
 
 
 def test_the_second_interrupt_does_not_wait(slow):

@@ -47,6 +47,7 @@ class Client:
         self._connecting, self._asking = asyncio.Lock(), dict[str, asyncio.Event]()
         self._has_worked: set[tuple[str, str]] = set()  # roles and models with a good reply in the log
         self._submitting, self._is_closed = threading.Lock(), False
+        self.signals: list[int] = []  # that told the program to end while calls were in flight
         self.loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="rowsmith-calls", daemon=True)
         self._thread.start()
@@ -66,7 +67,7 @@ class Client:
         thread = ThreadPoolExecutor(1)
         running = thread.submit(work)
         thread.shutdown(wait=False)
-        with signals.as_interrupts():
+        with signals.as_interrupts(self.signals):
             try:
                 return running.result()
             except KeyboardInterrupt:

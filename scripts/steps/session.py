@@ -4,6 +4,7 @@ import atexit
 import copy
 import math
 import shutil
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -61,6 +62,8 @@ class Session(Generic[S]):
         endpoints = Endpoints(self.settings, key, is_used=not replies)
         self.is_sample = budget is None and not endpoints.are_free
         with ExitStack() as stack:
+            signals: list[int] = []
+            stack.callback(lambda: list(map(signal.raise_signal, signals)))  # the program ends once all is saved
             stack.enter_context(locked(self.out))
             self.scratch = scratch or Path(tempfile.mkdtemp(prefix="rowsmith-"))
             if not scratch:  # the datasets that steps return are files in it, and outlive the session
@@ -73,6 +76,7 @@ class Session(Generic[S]):
             self._new_client = partial(Client, endpoints, None if cap_usd == "none" else cap_usd, self.log, self.out)
             self.client = self._new_client()
             stack.callback(lambda: self.client.close())
+            stack.callback(lambda: signals.extend(self.client.signals))
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
