@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import uvloop
 
 from ..core import Error, Pending, Role, UsageError
+from . import signals
 from .batch import BatchFiles
 from .budget import Budget
 from .endpoint import Endpoint, Endpoints
@@ -40,15 +41,23 @@ class Client:
         self.budget = Budget(cap_usd, log.spend().held_usd)
         self.batch = BatchFiles(folder / "batch", log) if "batch" in endpoints.kinds else None
         self._connections: dict[Endpoint, Connection] = {}
+        self.say: Callable[[str], None] = lambda text: None  # shows news on the progress line
         self._server: LocalServer | None = None
         self._senders: dict[tuple[str, str, Endpoint], Sender] = {}
         self._connecting, self._asking = asyncio.Lock(), dict[str, asyncio.Event]()
+        self._has_worked: set[tuple[str, str]] = set()  # roles and models with a good reply in the log
+        self._submitting, self._is_closed = threading.Lock(), False
+        self.signals: list[int] = []  # that told the program to end while calls were in flight
         self.loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name="rowsmith-calls", daemon=True)
         self._thread.start()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        return asyncio.run_coroutine_threadsafe(work, self.loop)
+        with self._submitting:
+            if self._is_closed:  # work that another thread hands in now would never end
+                work.close()
+                raise Error("The session is closed.")
+            return asyncio.run_coroutine_threadsafe(work, self.loop)
 
     def wait_for(self, work: Callable[[], T]) -> T:
         """Run blocking work that makes calls. A first Ctrl-C lets the calls in flight finish, and a second does not.
@@ -58,12 +67,16 @@ class Client:
         thread = ThreadPoolExecutor(1)
         running = thread.submit(work)
         thread.shutdown(wait=False)
-        try:
-            return running.result()
-        except KeyboardInterrupt:
-            self.loop.call_soon_threadsafe(self.stop.set, Pending("interrupted", "Interrupted."))
-            print("\nWaiting for the calls in flight. Press Ctrl-C again to abandon them.", file=sys.stderr)
-            return running.result()
+        with signals.as_interrupts(self.signals):
+            try:
+                return running.result()
+            except KeyboardInterrupt:
+                self.loop.call_soon_threadsafe(self.stop.set, Pending("interrupted", "Interrupted."))
+                print("\nWaiting for the calls in flight. Press Ctrl-C again to abandon them.", file=sys.stderr)
+                return running.result()
+            finally:
+                if self._senders and not self._is_closed:
+                    self.submit(self._checkpoint()).result()
 
     async def replies(self, request: Request, key: str, may_ask: bool) -> list[Reply]:
         """The request's reply, after any that were paid for under a lower token cap."""
@@ -78,6 +91,8 @@ class Client:
                     reply.key = key
                     self.log.add(reply)
             if is_answered:
+                if replies[-1].finish == "stop":
+                    self._has_worked.add((request.role.name, request.role.model))
                 return replies
             self.stop.check()
             if not may_ask:
@@ -90,8 +105,15 @@ class Client:
             del self._asking[key]
             asking.set()
 
+    def longest_replies_usd(self) -> dict[str, float]:
+        """What a reply that runs to the token cap costs, for each role that is connected."""
+        senders = list(self._senders.values())
+        return {each.role.name: each.price.of(0, each.role.max_tokens) for each in senders if each.price}
+
     def close(self) -> None:
-        self.submit(self._hang_up()).result()
+        with self._submitting:
+            self._is_closed = True
+        asyncio.run_coroutine_threadsafe(self._hang_up(), self.loop).result()
         self.loop.call_soon_threadsafe(self.loop.stop)
         self._thread.join()
         self.loop.close()
@@ -109,7 +131,9 @@ class Client:
             async with self._connecting:
                 await self._connect([*self.endpoints.roles, role])
         self.stop.check()
-        return await self._senders[role.name, role.model, endpoint].fetch(request, key)
+        sender = self._senders[role.name, role.model, endpoint]
+        sender.has_worked_before = sender.has_worked_before or (role.name, role.model) in self._has_worked
+        return await sender.fetch(request, key)
 
     async def _connect(self, roles: list[Role]) -> None:
         """Check every role before the first call. A build that the log answers whole never gets here."""
@@ -154,7 +178,10 @@ class Client:
                 f"tokens (--set {role.name}.price_in=N --set {role.name}.price_out=N), or build with --budget none."
             )
         self.stop.listeners.append(limiter.close)
-        return Sender(role, connection, price, limiter, self.budget, self.log, self.stop)
+        return Sender(role, connection, price, limiter, self.budget, self.log, self.stop, lambda text: self.say(text))
+
+    async def _checkpoint(self) -> None:
+        self.log.checkpoint()
 
     async def _hang_up(self) -> None:
         self.stop.set(Pending("interrupted"))
