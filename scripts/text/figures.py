@@ -9,7 +9,8 @@ _PICTURE = (
 # These are as often described in words as they are shown.
 _STUDY = (
     rf"(?:{_PICTURE}|x[- ]?ray|\w{{2,20}}(?:gram|graphy?)|ecg|ekg|eeg|cxr|ct|mri|scan|ultrasound|smear|biopsy|specimen|"
-    r"slide|stain|section|tracing|strip|curve|loop|histology|lesion|rash|instrument|device|appliance|karyotype)s?"
+    r"slide|stain|section|tracing|strip|curve|loop|histology|lesion|rash|instrument|device|appliance|karyotype|"
+    r"circuit|ulcer)s?"
 )
 _SHOWN = r"(?:shown|pictured|depicted|illustrated|displayed)"
 _POINTER = r"(?:arrow(?:head)?|asterisk|(?:dashed|dotted) (?:line|curve))s?"
@@ -25,6 +26,7 @@ _WORDINGS = (
     # A study is said to be shown.
     rf"{_STUDY} (?:given |{_SHOWN} )?(?:below|above)\b(?! (?:the|his|her|\d))|{_STUDY} (?:{_SHOWN}|provided)\b",
     rf"{_STUDY}\b[^.?:]{{0,100}}\b(?:is|are|as) {_SHOWN}(?: below| here| above)?\s*+(?:[.?);,]|$)",
+    rf"marked (?:in|on) the (?:\w+ )?{_PICTURE}\b",
     rf"{_SHOWN} (?:in|on) +(?:the |this )?(?:\w+ )?(?:{_STUDY}|fig)\b",
     rf"{_STUDY}(?: \(\w+\))? (?:is|are) {_SHOWN} (?:with|alongside|beside)\b|(?:appears?|looks?) as {_SHOWN}\s*+[.?]",
     rf"{_STUDY}\b[^.?:\n]{{0,40}}: {_SHOWN}\b(?! (?:to|below))",

@@ -33,7 +33,7 @@ def _repeated_labels(lines: list[Line]) -> dict[int, str]:
     repeats = {at: label for run in runs for at, label in run.strays.items() if _is_repeat(label, run)}
     if len(repeats) < max(FEWEST_REPEATS, 0.6 * len(runs)) or len({label[2] for label in repeats.values()}) < 3:
         return {}
-    may_come_first = not runs[-1].strays and any(0 < runs[0].start - at <= _MOST_BEFORE_STEM for at in labels)
+    may_come_first = any(0 < runs[0].start - at <= _MOST_BEFORE_STEM for at in labels)
     if may_come_first or 2 * sum(bool(KEY.match(line.text)) for line in lines) > len(repeats):
         return {}
     return {at: f"Answer: ({label[2]}) {_rest(label)}".strip() for at, label in repeats.items()}
