@@ -191,3 +191,33 @@ def test_labels_above_their_questions_are_not_given_to_the_questions_before():
 
 def test_a_label_may_say_that_its_option_is_correct():
     assert_read(paper(right="{label}:CORRECT) {text}", wrong="{label}) {text}"))
+
+
+@pytest.mark.parametrize("end", ["\t[Ans: ({key}) {answer}]", " (Answer: {key})", " [Answer: {answer}]", " Ans: {key}"])
+def test_an_answer_that_ends_the_stem_is_taken_out_of_it(end):
+    assert_read(paper(stem="{n}. {stem}" + end, labels="abcd"))
+
+
+def test_an_answer_in_the_stem_must_agree_with_the_one_below():
+    assert keys(paper(stem="{n}. {stem} [Ans: B]", after="Answer: {key}"))[:2] == [1, "ambiguous_key"]
+
+
+@pytest.mark.parametrize("after", ["Answer: ({key})", "Ans: {key}", "Answer: {key}. {answer}", "Answer: {answer}"])
+def test_options_may_have_roman_numerals(after):
+    assert_read(paper(labels=["i", "ii", "iii", "iv"], after=after))
+
+
+@pytest.mark.parametrize("after", ["Answer: (i) and (iii)", "Answer: I, II", "Answer: (ii) Fig"])
+def test_a_doubtful_roman_answer_is_named(after):
+    assert all(question.fault for question in read(paper(labels=["i", "ii", "iii", "iv"], after=after)))
+
+
+def test_roman_statements_above_options_stay_in_the_stem():
+    statements = "\ni. It is red\nii. It is ripe"
+    questions = read(paper(stem="{n}. {stem}" + statements, after="Answer: {key}"))
+    assert [(q.options, q.key, "ii. It is ripe" in q.stem) for q in questions] == [(FRUITS, k, True) for k in KEYS]
+
+
+def test_labels_may_be_typed_inside_an_equation():
+    text = paper(labels=[chr(0x1D44E + n) for n in range(4)], after="C is the answer")
+    assert [(question.options, question.key) for question in read(text)] == [(FRUITS, 2)] * len(KEYS)

@@ -288,3 +288,12 @@ def test_an_answer_at_the_top_of_two_pages_is_no_header():
 
 def test_words_private_bullet_is_a_bullet_only_at_the_start_of_a_line():
     assert with_bullet("\uf0b7 A. 2 \uf0b7 3") == "• A. 2 \uf0b7 3"
+
+
+@pytest.mark.parametrize(("left", "expected"), [(50, 0), (130, 6)])
+def test_small_pictures_are_bullets_only_where_they_open_lines(tmp_path, left, expected):
+    def icon(y):
+        return lambda canvas: canvas.drawImage(PHOTO, left, y - 3, 14, 14)
+
+    page = [item for y in range(700, 400, -50) for item in (icon(y), (70, y, f"Name sign {y}"))]
+    assert sum(line.has_picture for line in read_pdf(draw(tmp_path, page))) == expected

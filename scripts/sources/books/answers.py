@@ -8,6 +8,7 @@ from .key_lines import KEY, OPTION
 from .labels import LABEL, PLACES, find_label
 from .pieces import HEADINGS, Piece
 from .question import Question
+from .roman import has_roman_labels, spell_with_letter
 from .text import Text
 
 SEVERAL = ("select_several", "its answer names more than one option")
@@ -83,8 +84,16 @@ def read_answer(pieces: list[Piece], at: int) -> Answer | None:
     return Answer(said, label, form, rest, stop)
 
 
+def _with_letter(answer: Answer, question: Question) -> Answer:
+    """Where the options have Roman numerals, the same answer with a letter for its numeral."""
+    if not has_roman_labels(question.option_pieces) or (said := spell_with_letter(answer.said)) == answer.said:
+        return answer
+    return Answer(said, said[1:2], answer.form, said[3:].strip(), answer.stop)
+
+
 def position_of(answer: Answer, question: Question) -> int | None:
     """The option that an answer names, by its label or its words."""
+    answer = _with_letter(answer, question)
     if not answer.label or answer.rest or answer.label.isdecimal() or answer.label in "TF":
         texts = [comparable(option) for option in question.options]
         if texts == ["true", "false"] and answer.truth is not None:
@@ -116,6 +125,7 @@ def give_answer(text: Text, question: Question, answer: Answer, at: int, stop: i
     """Set the key, and the explanation that runs up to `stop`. Return whether the answer named an option."""
     if not question.options and answer.truth is not None:
         question.options = ["True", "False"]
+    answer = _with_letter(answer, question)
     position = position_of(answer, question)
     if position is None:
         return False

@@ -16,7 +16,8 @@ CORRECT = (
 )
 OPTION = r"option|choice|letter|letra|lettre|alternativa|opci[óo]n|opção|opzione|вариант|варіант|گزینه"
 KEY = re.compile(
-    r"(?:explanation: ?)?(?=(?:(?:choice|option|answer) )?(?-i:\(?[A-J]\)?) is (?:the )?(?:correct|best)(?: answer)?"
+    r"(?:explanation: ?)?(?=(?:(?:choice|option|answer) )?(?-i:\(?[A-J]\)?) is "
+    r"(?:(?:the )?(?:correct|best|right(?= answer| option))(?: answer| option)?|the answer)"
     r"(?:[.:]|$| because))(?:answer )?"
     r"|(?:explanation: ?)?(?:[^\w\s\"“'‘]{1,3} ?)?(?:(?:the|la|die) )?"
     rf"(?:(?:right|best|suggested|{CORRECT}) )?"

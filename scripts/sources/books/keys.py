@@ -1,8 +1,10 @@
 """Find each question's key: on an answer line after it, in a list of answers, or marked on an option."""
 
 import re
+from dataclasses import replace
 
 from .answers import SEVERAL, Answer, give_answer, position_of, read_answer
+from .key_lines import KEY, is_key
 from .key_lists import KeyLists
 from .marks import keys_in_stems, marked_options
 from .numbers import may_open_question
@@ -11,6 +13,11 @@ from .question import Question
 from .text import Text, is_mid_sentence
 
 _LETTERS = re.compile(r"[A-Z](?:[,，、; ]{1,2}[A-Z]){1,25}[.。]?")
+_STEM_ENDS = (  # where an answer may stand: in brackets, or after the last sentence or a tab
+    re.compile(r"\[([^\[\]]{4,200})\]\Z"),
+    re.compile(r"[(（【{]((?:[^()（【{]|\(\w{1,3}\)){4,200})[)）】}]\Z"),
+    re.compile(r"(?:(?<=[?？:.])\s|\t)([^\t?]{3,20}[:：.] ?\(?\w\)?)\Z"),
+)
 
 
 def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
@@ -23,7 +30,8 @@ def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
         stop = following.begin if following else len(text.pieces)
         items = [*items, question] if items and _is_next_item(items[-1], question) else [question]
         start = _match_inline(text, items, stop)
-        lists.add(question, is_answered=start > question.stop)
+        is_in_stem = _match_in_stem(text, question)
+        lists.add(question, is_answered=is_in_stem or start > question.stop)
         lists.read(start, stop)
     if _keys_come_first(text.pieces, questions):
         for question in questions:
@@ -35,6 +43,23 @@ def match_keys(text: Text, questions: list[Question]) -> list[Piece]:
             question.refuse("ambiguous_key", "one option is marked, but its answer names another")
         question.key = positions[0]
     return lists.left_over
+
+
+def _match_in_stem(text: Text, question: Question) -> bool:
+    """Take an answer that ends the stem: `Which is red? [Ans: (b) Plum]`."""
+    if not question.option_pieces:
+        return False
+    for pattern in _STEM_ENDS:
+        found = pattern.search(question.stem, max(1, len(question.stem) - 210))
+        said = " ".join(found[1].split()) if found else ""
+        if not (found and (key := KEY.match(said)) and is_key(key[0], said[key.end() :])):
+            continue
+        answer = read_answer([Piece(said, question.option_pieces[0].line, "key", said[key.end() :])], 0)
+        stop, explanation = question.stop, question.explanation
+        if answer and give_answer(text, question, replace(answer, stop=stop), stop, stop):
+            question.stem, question.explanation = question.stem[: found.start()].rstrip(), explanation
+            return True
+    return False
 
 
 def _keys_come_first(pieces: list[Piece], questions: list[Question]) -> bool:

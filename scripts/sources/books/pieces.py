@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Literal
+from unicodedata import normalize
 
 from ..documents.line import Line
 from .key_lines import KEY, KEY_ALONE, is_key
@@ -54,6 +55,7 @@ _LETTER = re.compile(
     r"|(?<=[a-h]\.)(?=[a-z]{2}\b|a |[(\"“]))"
     rf"|\s?[-–—]\s+|(?P<bare>\s+|$|(?<=[①-⑤Ⓐ-ⓔ])|[-=](?=\w)|(?<=[A-H])(?={UNSPACED})))"
 )
+_MATH_LETTERS = {chr(a + n) for a in (0x1D400, 0x1D41A, 0x1D434, 0x1D44E, 0x1D468, 0x1D482) for n in range(6)}
 _BOX = re.compile(r"(?:- )?(\[[xX✓✔ ]?\]|\([xX ]\)|[☐☑☒])\s*")
 _WEIGHT = re.compile(r"(?:[a-h]\. )?\{? ?~ ?%(-?\d{1,3})(?:[.,]\d+)?%\s*")
 _ORDINAL = r"\d+|[IVX]+|(?-i:[A-H])|one|two|three|four|five|six|seven|eight|nine|ten"
@@ -131,6 +133,8 @@ def _parse(text: str, line: Line) -> Piece:
 def _parse_option(text: str, line: Line) -> Piece | None:
     if found := _WEIGHT.match(text):
         return Piece(text, line, "letter", text[found.end() :].rstrip("} "), WEIGHTED, is_ticked=int(found[1]) > 0)
+    if text[0] in _MATH_LETTERS and text[1:2] in (")", "."):  # the label was typed inside an equation
+        text = normalize("NFKC", text[0]) + text[1:]
     found = _LETTER.match(text)
     if (
         found

@@ -7,6 +7,7 @@ from ..documents.line import Line
 from .key_lines import KEY
 from .labels import CIRCLED, LABEL, PLACES, place_of
 from .pieces import BARE, UNSPACED, Piece, parse
+from .roman import read_roman_labels
 
 _CELL = re.compile(
     r"[\s,;|]*(?:Q\.? ?)?(\d{1,4})[\s.):=–—-]{0,4}[(\[]?"
@@ -54,6 +55,7 @@ def split_lines(lines: list[Line]) -> list[Piece]:
         else:
             pieces.append(piece)
     _settle_places(pieces)
+    read_roman_labels(pieces)
     return pieces
 
 

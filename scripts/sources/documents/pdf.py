@@ -19,6 +19,7 @@ from .pdf_text import STACKED, UNMAPPED, PageText, Piece
 
 MAX_PAGES = 50_000
 LEAST_TEXT = 40  # characters; a scanned page may still have a stamp or a page number as text
+LARGEST_BULLET, FEWEST_BULLETS = 24, 5  # points; and how many alike show that they are bullets
 
 Placed = list[tuple[Piece, Line]]  # a column's lines, each with its place
 
@@ -28,6 +29,7 @@ class _Picture(NamedTuple):
     page: int
     follows: int  # the index of the line that it is in or under
     is_crossed: bool  # by a line of text
+    bullet: tuple[int, ...]  # its indent and size, if it may be a bullet
 
 
 def read_pdf(path: Path) -> list[Line]:
@@ -64,7 +66,19 @@ def _without_decoration(pictures: list[_Picture], pages: int) -> list[_Picture]:
     # A watermark's letters are drawn one by one, and those that no text crosses are on the same pages as the rest.
     watermarked = {frozenset(seen_on[place]) for place, count in crossed.items() if count >= max(3, pages / 20)}
     figures = {place for place, on in seen_on.items() if len(on) < max(3, pages * 0.6) and on not in watermarked}
-    return [picture for picture in pictures if picture.place in figures]
+    bullets = Counter(picture.bullet for picture in pictures if picture.bullet)
+    return [picture for picture in pictures if picture.place in figures and bullets[picture.bullet] < FEWEST_BULLETS]
+
+
+def _bullet_shape(box: Box, pieces: list[Piece]) -> tuple[int, ...]:
+    """The indent and size of a small picture that opens a line of text. Empty for any other."""
+    width, height = box.right - box.left, box.bottom - box.top
+    if max(width, height) > LARGEST_BULLET:
+        return ()
+    row = [piece for piece in pieces if box.top < piece.baseline < box.bottom + 3]
+    is_first = not any(piece.left < box.left - 2 and piece.right > box.left - LARGEST_BULLET for piece in row)
+    has_text = any(piece.left < box.right + LARGEST_BULLET and piece.right > box.right + 20 for piece in row)
+    return (round(box.left), round(width), round(height)) if is_first and has_text else ()
 
 
 def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Picture]) -> bool:
@@ -90,7 +104,8 @@ def _read_page(page: Any, number: int, lines: list[Line], pictures: list[_Pictur
     for box in boxes:
         if box.bottom > top + margin and box.top < bottom - margin and not _is_behind_text(box, upright):
             is_crossed = any(len(piece.text) > 20 for piece in _text_over(box, upright, 5))
-            pictures.append(_Picture(tuple(map(round, box)), number, len(lines) + _line_above(box, placed), is_crossed))
+            follows = len(lines) + _line_above(box, placed)
+            pictures.append(_Picture(tuple(map(round, box)), number, follows, is_crossed, _bullet_shape(box, upright)))
     found = [line for column in placed for _, line in column]
     area = sum((box.right - box.left) * (box.bottom - box.top) for box in boxes)
     if not has_text and area > width * (bottom - top) / 2:
