@@ -13,10 +13,10 @@ from .question import Question
 from .text import Text, is_mid_sentence
 
 _LETTERS = re.compile(r"[A-Z](?:[,，、; ]{1,2}[A-Z]){1,25}[.。]?")
-_STEM_ENDS = (  # where an answer may stand: in brackets, or after the last sentence or a tab
+_STEM_ENDS = (  # where an answer may stand: in brackets, or after the last sentence or cell
     re.compile(r"\[([^\[\]]{4,200})\]\Z"),
     re.compile(r"[(（【{]((?:[^()（【{]|\(\w{1,3}\)){4,200})[)）】}]\Z"),
-    re.compile(r"(?:(?<=[?？:.])\s|\t)([^\t?]{3,20}[:：.] ?\(?\w\)?)\Z"),
+    re.compile(r"(?<=[?？:.|])\s([^|?]{3,20}[:：.] ?\(?\w\)?)\Z"),
 )
 
 
@@ -57,7 +57,7 @@ def _match_in_stem(text: Text, question: Question) -> bool:
         answer = read_answer([Piece(said, question.option_pieces[0].line, "key", said[key.end() :])], 0)
         stop, explanation = question.stop, question.explanation
         if answer and give_answer(text, question, replace(answer, stop=stop), stop, stop):
-            question.stem, question.explanation = question.stem[: found.start()].rstrip(), explanation
+            question.stem, question.explanation = question.stem[: found.start()].rstrip(" |\n"), explanation
             return True
     return False
 
