@@ -54,13 +54,14 @@ def test_a_book_of_320_questions_is_read_whole(style, suffix):
 @settings(max_examples=40)
 @given(st.integers(0, 10**6), st.sampled_from(list(STYLES)), st.integers(60, 120), st.integers(25, 60))
 @example(seed=0, style="markdown", width=63, height=25)
+@example(seed=1, style="markdown", width=68, height=25)
 def test_no_page_size_gives_a_wrong_key(seed, style, width, height):
     questions = invent(48, seed)
     pages, name = lay_out(questions, STYLES[style], width, height), "book.md" if style == "markdown" else "book.txt"
     rows = [row for row in read(*pages, name=name) if isinstance(row, dict)]
     assert len(rows) >= 46
     for row in rows:
-        question = next(question for question in questions if question.stem[:75] in row["stem"])
+        question = next(question for question in questions if question.stem[:75] in " ".join(row["stem"].split()))
         assert row["correct_key"] == "ABCDE"[question.key]
 
 
