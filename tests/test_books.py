@@ -54,6 +54,7 @@ def test_a_book_of_320_questions_is_read_whole(style, suffix):
 @settings(max_examples=40)
 @given(st.integers(0, 10**6), st.sampled_from(list(STYLES)), st.integers(60, 120), st.integers(25, 60))
 @example(seed=0, style="markdown", width=63, height=25)
+@example(seed=55, style="numbered through", width=76, height=59)
 @example(seed=1, style="markdown", width=68, height=25)
 def test_no_page_size_gives_a_wrong_key(seed, style, width, height):
     questions = invent(48, seed)

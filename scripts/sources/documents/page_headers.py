@@ -24,6 +24,7 @@ _CONTENT = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"^(?:chapter|section|part|unit|paper|test)\b|\b(?:answers|answer key|solutions)\b", re.I)
+_TITLE = re.compile(r"(?:chapter|section|part|unit) \w{1,5}[ .:–—-]+(.+)", re.IGNORECASE)
 _FIRST_ITEM = re.compile(r"(?:question |q)?\(?1\b", re.IGNORECASE)
 
 
@@ -40,8 +41,14 @@ def strip_page_headers(lines: list[Line]) -> list[Line]:
                 seen_on[shape].add(number)
     everywhere = Counter(map(attrgetter("text"), lines))
 
+    titles = {
+        line.page: found[1] for page in pages.values() for line in page[:EDGE] if (found := _TITLE.match(line.text))
+    }
+
     def is_running(number: int, at: int) -> bool:
         text = pages[number][at].text
+        if not at and any(text == titles.get(before) for before in (number - 1, number - 2)):
+            return True  # a short chapter's header is on one page only
         for shape in shapes[number].get(at, ()):
             seen = seen_on[shape]
             if len(seen) < 2 or seen.isdisjoint((number - 2, number - 1, number + 1, number + 2)):
