@@ -221,3 +221,9 @@ def test_roman_statements_above_options_stay_in_the_stem():
 def test_labels_may_be_typed_inside_an_equation():
     text = paper(labels=[chr(0x1D44E + n) for n in range(4)], after="C is the answer")
     assert [(question.options, question.key) for question in read(text)] == [(FRUITS, 2)] * len(KEYS)
+
+
+def test_questions_in_another_layout_are_named_and_never_become_an_explanation():
+    others = "".join(f"::Q{n}:: Which fruit is red? {{\n~Pear\n=Cherry\n}}\n" for n in range(3))
+    *sound, last = read(paper(after="Answer: {key}") + others)
+    assert [question.key for question in sound] == KEYS[:-1] and "about 3 questions follow" in last.fault[1]

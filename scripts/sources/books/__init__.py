@@ -21,6 +21,8 @@ _SELECT_SEVERAL = re.compile(
     r"|(?:the |any )?(?:best )?(?:two|three|four|[2-4])(?= ?[.)]|$| (?:answers|options|correct|best|responses)))"
 )
 
+_ASKED_WITH_OPTIONS = re.compile(r"\?\s{0,3}(?:\{|[-•~=]? ?\(?[Aa][.)] )")
+
 
 @dataclass
 class Book:
@@ -45,6 +47,8 @@ def read_book(lines: list[Line], is_typeset: bool = False) -> Book:
             question.refuse("select_several", "it asks for more than one option")
         elif question.key is None:
             question.refuse("missing_key", "no answer to it was found")
+        elif (count := len(_ASKED_WITH_OPTIONS.findall(question.explanation))) > 1:
+            question.refuse("unreadable", f"about {count} questions follow it in a layout that could not be read")
     numbered = sum(piece.kind == "number" for piece in text.pieces)
     questions = check_count(text.pieces, _without_repeats(questions))
     return Book(questions, [(piece.text, piece.line) for piece in left_over], numbered)
